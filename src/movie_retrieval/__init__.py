@@ -1,0 +1,1 @@
+"""Build, honestly evaluate and serve a movie recommender."""

@@ -1,0 +1,8 @@
+"""The fixed choices that options take. The command line imports this before anything heavy."""
+
+from typing import Literal
+
+SplitRule = Literal["last", "time", "random"]
+Ties = Literal["hash", "id", "file"]
+Stage = Literal["retrieval", "ranking"]
+Distance = Literal["cosine", "euclidean", "manhattan"]

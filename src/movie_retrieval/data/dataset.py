@@ -1,0 +1,80 @@
+"""Every user's history, with the vocabularies and the catalogue that give it meaning."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from movie_retrieval.arrays import Bools, Floats, Ints
+from movie_retrieval.data.catalogue import Catalogue
+from movie_retrieval.data.histories import Histories, Queries
+from movie_retrieval.data.scale import Scale
+from movie_retrieval.data.vocabulary import Vocabulary
+from movie_retrieval.stored import Stored
+
+
+@dataclass(frozen=True, eq=False)
+class Revisions(Stored):
+    """The latest rating of each film that someone rated again, and differently.
+
+    A dataset holds first viewings, so that no opinion is known before it was given.
+    """
+
+    users: Ints
+    films: Ints
+    ratings: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset(Histories):
+    """Row i is the history of `users.ids[i]`.
+
+    The parts of a split share positions with the whole, so a user or film may have no events.
+    What a model may know by id is `lengths > 0` and `counts > 0`.
+    """
+
+    users: Vocabulary
+    catalogue: Catalogue
+    scale: Scale
+    traits: Bools  # [users, traits]: one-hot age, gender and so on; no columns if unknown
+    revisions: Revisions | None = None
+
+    @cached_property
+    def counts(self) -> Ints:
+        """How many events each film has."""
+        return np.bincount(self.films, minlength=len(self.catalogue))
+
+    @cached_property
+    def end(self) -> float:
+        """The time of the latest event."""
+        return float(self.times.max(initial=0))
+
+    @property
+    def dated(self) -> bool:
+        return self.end > 0
+
+    @property
+    def stars(self) -> Floats:
+        return self.scale.to_stars(self.ratings)
+
+    def queries(self, users: Ints, now: float | None = None) -> Queries:
+        """Users with at least one event, asking at `now`, or else right after their last one."""
+        if now is None:
+            return self.ask(users, users, self.times[self.offsets[users + 1] - 1])
+        return self.ask(users, users, np.full(len(users), now))
+
+    def revised(self) -> Self:
+        """The dataset with everyone's latest opinions, for serving."""
+        if self.revisions is None:
+            return self
+        width = np.int64(len(self.catalogue))
+        _, events, latest = np.intersect1d(
+            self.owners * width + self.films,
+            self.revisions.users * width + self.revisions.films,
+            assume_unique=True,
+            return_indices=True,
+        )
+        ratings = self.ratings.copy()
+        ratings[events] = self.revisions.ratings[latest]
+        return replace(self, ratings=ratings, revisions=None)

@@ -1,0 +1,1 @@
+"""Full-catalogue measurement, its uncertainty, and the report."""

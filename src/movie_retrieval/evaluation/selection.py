@@ -1,0 +1,88 @@
+"""Choosing a model's settings on validation, and refitting the choice on more rows."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Generic
+
+import numpy as np
+import psutil
+
+from movie_retrieval.arrays import Floats
+from movie_retrieval.data.dataset import Dataset
+from movie_retrieval.data.split import Holdout, Split
+from movie_retrieval.errors import TooLargeError, TrainingError
+from movie_retrieval.evaluation.metrics import ndcg
+from movie_retrieval.models.base import Fitted, Model, Pairs, Predictor, Scorer, Task
+from movie_retrieval.models.top_k import retrieve
+
+MOST_JUDGED_USERS = 10_000  # enough to choose by, so validation costs the same at any size
+
+
+@dataclass(frozen=True)
+class Choice(Generic[Fitted]):
+    model: Model[Fitted]
+    fitted: Fitted
+    quality: float  # on validation: NDCG@10, or minus the RMSE
+
+
+def rating_errors(predictor: Predictor, holdout: Holdout) -> Floats:
+    targets = holdout.targets
+    pairs = Pairs(targets.owners, targets.films, targets.times)
+    return predictor.predict(holdout.queries, pairs) - targets.ratings
+
+
+def judge_on(holdout: Holdout, width: int) -> Callable[[Any], float]:
+    def judge(fitted: Scorer | Predictor) -> float:
+        if isinstance(fitted, Predictor):
+            return -float(np.sqrt(np.mean(rating_errors(fitted, holdout) ** 2)))
+        lists = retrieve(fitted, holdout.queries, width, 10)
+        return float(ndcg(lists.films, holdout.targets).mean())
+
+    return judge
+
+
+def choose(
+    kind: type[Model[Fitted]],
+    split: Split,
+    settings: Mapping[str, Any] | None = None,
+    checkpoints: Path | None = None,
+) -> Choice[Fitted]:
+    """Fit each point of the model's grid on training rows, and keep the best on validation.
+
+    `settings` override the grid's.
+    """
+    validation = split.validation.sample(MOST_JUDGED_USERS, split.seed)
+    judge = judge_on(validation, len(split.train.catalogue))
+    task: Task[Fitted] = Task(split.train, split.rule, split.seed, validation, judge)
+    models = dict.fromkeys(kind(**{**point, **(settings or {})}) for point in kind.grid)
+
+    def attempt(number: int, model: Model[Fitted]) -> Choice[Fitted]:
+        folder = checkpoints / str(number) if checkpoints else None
+        fitted = fit(model, replace(task, checkpoints=folder))
+        return Choice(model, fitted, judge(fitted))
+
+    return max(map(attempt, range(len(models)), models), key=lambda choice: choice.quality)
+
+
+def refit(
+    choice: Choice[Fitted], split: Split, rows: Dataset, checkpoints: Path | None = None
+) -> Choice[Fitted]:
+    """The same choice, having learnt from `rows`."""
+    task = Task(rows, split.rule, split.seed, previous=choice.fitted, checkpoints=checkpoints)
+    return replace(choice, fitted=fit(choice.model, task))
+
+
+def fit(model: Model[Fitted], task: Task[Fitted]) -> Fitted:
+    """Fit, unless it would not fit in memory; refuse a result that holds NaN."""
+    needed, free = model.memory(task.train), psutil.virtual_memory().available
+    if needed > free:
+        raise TooLargeError(
+            f"{type(model).__name__} needs about {needed / 1e9:.1f} GB for this data, and "
+            f"{free / 1e9:.1f} GB is free. Choose another model, or use --sample-fraction."
+        )
+    fitted = model.fit(task)
+    arrays = (value for value in vars(fitted).values() if isinstance(value, np.ndarray))
+    if any(np.isnan(array).any() for array in arrays):
+        raise TrainingError(f"{model} diverged. Lower its learning rate, or regularise it more.")
+    return fitted

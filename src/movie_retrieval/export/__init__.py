@@ -1,0 +1,1 @@
+"""Writing what is served, and proving that it reloads."""

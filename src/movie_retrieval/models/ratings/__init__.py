@@ -1,0 +1,1 @@
+"""Models that predict the rating a person would give a film."""

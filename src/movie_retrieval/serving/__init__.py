@@ -1,0 +1,1 @@
+"""Answering requests from a bundle. Nothing here imports TensorFlow."""
