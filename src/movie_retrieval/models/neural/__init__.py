@@ -1,0 +1,1 @@
+"""What the neural models share. Only `cluster` and `quiet` import without TensorFlow."""

@@ -1,0 +1,21 @@
+"""The one place that imports TensorFlow and Keras: deterministic, and without start-up noise."""
+
+import os
+
+from movie_retrieval.models.neural.quiet import quiet
+
+os.environ["KERAS_BACKEND"] = "tensorflow"
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+
+with quiet():
+    import keras
+    import tensorflow as tf
+    from absl import logging
+
+    logging.set_verbosity(logging.ERROR)
+    tf.get_logger().setLevel("ERROR")
+    tf.config.experimental.enable_op_determinism()
+    tf.config.list_physical_devices()  # the search for CUDA is noisy, and happens once
+
+__all__ = ["keras", "tf"]

@@ -1,0 +1,88 @@
+"""One training step, compiled, and the same on one device or many."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from movie_retrieval.models.neural.backend import tf
+from movie_retrieval.models.neural.network import Batch, Network
+from movie_retrieval.models.neural.optimizers import Optimizer
+from movie_retrieval.models.neural.quiet import quiet
+
+Net = TypeVar("Net", bound=Network)
+Arrays = list[NDArray[Any]]
+
+
+class Learner(Generic[Net]):
+    """A network and its optimiser's state, copied to every replica of a strategy."""
+
+    def __init__(
+        self, build: Callable[[], Net], optimizer: Optimizer, strategy: Any, xla: bool
+    ) -> None:
+        self._optimizer, self._strategy = optimizer, strategy
+        self.replicas: int = strategy.num_replicas_in_sync
+        with strategy.scope():
+            self.network = build()
+            self._weights = [weights.value for weights in self.network.trainable_variables]
+            self._slots = [
+                [tf.Variable(tf.fill(weights.shape, first)) for first in optimizer.slots]
+                for weights in self._weights
+            ]
+            self._steps = tf.Variable(0, dtype=tf.int64)
+        # XLA takes the network alone: the updates have shapes that change with every batch.
+        self._gradients = (
+            tf.function(self._differentiate, jit_compile=True, autograph=False)
+            if xla
+            else self._differentiate
+        )
+        self._step = tf.function(self._descend, reduce_retracing=not xla, autograph=False)
+        self._compiled = False
+
+    @property
+    def steps(self) -> int:
+        return int(self._steps.numpy())
+
+    def step(self, batch: Callable[[int], Batch], pace: float) -> float:
+        """Learn from `batch(replica)` on each replica, at `pace` times the learning rate."""
+        batches = self._strategy.experimental_distribute_values_from_function(
+            lambda context: batch(int(context.replica_id_in_sync_group))
+        )
+        rate = np.array(pace * self._optimizer.rate(self.replicas), np.float32)
+        if self._compiled:
+            return float(self._step(batches, rate))
+        self._compiled = True
+        with quiet():
+            return float(self._step(batches, rate))
+
+    def state(self) -> Arrays:
+        """All that the next step depends on, dropout's random state included."""
+        return [np.asarray(variable.numpy()) for variable in self._variables()]
+
+    def restore(self, state: Arrays) -> None:
+        for variable, values in zip(self._variables(), state, strict=True):
+            variable.assign(values)
+
+    def _variables(self) -> list[tf.Variable]:
+        own = [variable.value for variable in self.network.variables]
+        return [*own, *tf.nest.flatten(self._slots), self._steps]
+
+    def _differentiate(self, batch: Batch) -> tuple[tf.Tensor, Sequence[Any]]:
+        with tf.GradientTape() as tape:
+            loss = self.network.batch_loss(batch)
+        gradients = tape.gradient(loss, self._weights, unconnected_gradients="zero")
+        return loss, [
+            tf.convert_to_tensor(gradient)
+            if weights.shape.num_elements() <= self._optimizer.whole_up_to
+            else gradient
+            for weights, gradient in zip(self._weights, gradients, strict=True)
+        ]
+
+    def _descend(self, batches: Any, rate: tf.Tensor) -> tf.Tensor:
+        losses, gradients = self._strategy.run(self._gradients, (batches,))
+        step = tf.cast(self._steps.assign_add(1), tf.float32)
+        for weights, slots, parts in zip(self._weights, self._slots, gradients, strict=True):
+            gradient = self._strategy.reduce("SUM", parts, axis=None)
+            self._optimizer.update([weights, *slots], gradient, rate, step)
+        return self._strategy.reduce("MEAN", losses, axis=None)
