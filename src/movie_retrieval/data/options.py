@@ -1,0 +1,21 @@
+"""How to read ratings. The command line imports this before anything heavy."""
+
+from dataclasses import dataclass
+
+NO_COLUMN = "none"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """A column is named by its header, or by its number from 1 in a file that has none."""
+
+    user_column: str | None = None
+    movie_column: str | None = None
+    rating_column: str | None = None  # "none" reads the file as a watch log
+    time_column: str | None = None  # "none" reads the file as undated
+    date_format: str | None = None  # as for strptime, such as %d/%m/%Y
+    encoding: str | None = None  # for text that is not UTF-8, UTF-16 or Windows-1252
+    rating_scale: str | None = None  # such as 1..10; by default the lowest and highest found
+    min_rating: float | None = None  # keep ratings of at least this
+    sample_fraction: float = 1.0  # keep this share of users
+    seed: int = 0  # chooses those users
