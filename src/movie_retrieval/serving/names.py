@@ -1,0 +1,123 @@
+"""The names that a title holds, and keys under which their spellings meet."""
+
+import re
+import unicodedata
+
+_ARTICLES = "the|an?|l[aeo]s?|l'|un[aeo]?|il?|gli|el|os?|as|uma?|de[rnt]?|die|das|eine?|het|e?en"
+_MOVED_ARTICLE = re.compile(rf"([^:]+?), ({_ARTICLES})(?=$|:| - )")
+_LEADING_ARTICLE = re.compile(r"(?:(?:an?|l[aeo]|l[aeo]s|il|el|der|die|das) |l')(?=\w)")
+_YEAR = re.compile(r"\s*[(\[]((?:18|19|20)\d\d)(?:\s*[-\u2013]\s*\d{0,4}|/[IVX]+)?[)\]]\s*$")
+_LAST_BRACKET = re.compile(r"(.*\S)\s*[(\[]((?:[^()\[\]]|\([^()]*\))+)[)\]]$")
+_ALSO_KNOWN = re.compile(r"^a\.?k\.?a\b[.:]?\s*")
+_EDITION = re.compile(
+    r"(?::| -) (?:the )?(?:(?:special|collector'?s|extended|ultimate|unrated|theatrical|"
+    r"director'?s|\w+ anniversary) (?:edition|cut|version))$"
+)
+_NOT_A_NAME = re.compile(r"[ivx]{1,3}|tv|video|film|\w+ ?screen|unrated|.*(?:edition|cut|version)")
+_WORD = re.compile(r"[^\W_]+")
+_DIGITS = re.compile(r"\d+")
+_BREAK = re.compile(r",? or[:,] |[,;] or |: | - |\.\.\. ?| or$")
+_AUTHOR = re.compile(r"(?:[\w.]+ ){1,2}\w+'s? (?=\w)|(?:disney|marvel)'s ")
+_SEQUEL_NUMBER = re.compile(r" (?:\d|[ivx]{1,4})(?=: | - )")
+
+_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "\u0131": "i"}
+    | dict.fromkeys("\u2018\u2019\u02bc`", "'")
+    | dict.fromkeys("\u2013\u2014", "-")
+    | dict.fromkeys(map(chr, range(0x300, 0x370)), "")  # accents, once split from their letters
+)
+_COUNTING = (
+    "one two three four five six seven eight nine ten eleven twelve thirteen",
+    "i ii iii iv v vi vii viii ix x xi xii xiii",
+    "first second third fourth fifth sixth seventh eighth ninth tenth",
+    "1st 2nd 3rd 4th 5th 6th 7th 8th 9th 10th",
+)
+_SAME_WORD = {
+    **{word: str(n) for words in _COUNTING for n, word in enumerate(words.split(), 1)},
+    **dict.fromkeys(["pt", "vol", "volume", "chapter", "episode"], "part"),
+    **{"versus": "vs", "doctor": "dr", "mister": "mr", "saint": "st", "brothers": "bros"},
+}
+_FILLER = frozenset(["the", "and", "part"])
+_PADDING = (["part", "1"], ["the", "movie"], ["the", "motion", "picture"], ["3d"], ["3", "d"])
+# A subtitle with one of these words names another work: an instalment, or a film about the film.
+_ANOTHER_WORK = re.compile(
+    r"\b(?:\d+|[ivx]+|one|two|three|part|vol|volume|chapter|episode|season|series|making|behind|"
+    r"bonus|revisited|prologue|special|live|inside|returns?|short)\b"
+)
+
+
+def split_year(title: str) -> tuple[str, int]:
+    """The title without its closing "(1995)", and that year or 0."""
+    found = _YEAR.search(title)
+    return (title[: found.start()], int(found[1])) if found and found.start() else (title, 0)
+
+
+def fold(text: str) -> str:
+    """Lower case, with no accents and single spaces."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKD", text.replace("\xb4", "'")).casefold()
+        text = text.translate(_LETTERS)
+    return " ".join(text.lower().split())
+
+
+def names_of(title: str) -> list[str]:
+    """The main name and then those in brackets, folded, with their articles in front.
+
+    >>> names_of("City of Lost Children, The (Cité des enfants perdus, La)")
+    ['the city of lost children', 'la cite des enfants perdus']
+    """
+    main, others = fold(title), []
+    while main.endswith((")", "]")) and (found := _LAST_BRACKET.match(main)):
+        main = found[1]
+        if not _NOT_A_NAME.fullmatch(found[2]):
+            others.append(_ALSO_KNOWN.sub("", found[2]))
+    return [_article_first(name) for name in (_EDITION.sub("", main), *reversed(others))]
+
+
+def _article_first(name: str) -> str:
+    found = _MOVED_ARTICLE.match(name) if ", " in name else None
+    if not found:
+        return name
+    space = "" if found[2].endswith("'") else " "
+    return f"{found[2]}{space}{found[1]}{name[found.end() :]}"
+
+
+def words_of(name: str) -> list[str]:
+    return _WORD.findall(name.replace("&", " and ").replace("'", ""))
+
+
+def exact_key(name: str) -> str:
+    """Equal for names that differ in spaces, punctuation or "&" alone."""
+    return "".join(words_of(name)) or name
+
+
+def loose_key(name: str) -> str:
+    """Equal also across articles, "Part II" for "2", "Dr." for "Doctor" and the like."""
+    article = _LEADING_ARTICLE.match(name)
+    words = words_of(name[article.end() :] if article else name)
+    if sum(word != "the" for word in words) > 1:  # "Nine" is not "9"
+        words = [_SAME_WORD.get(word, word) for word in words]
+    for padding in _PADDING:
+        if words[-1:] == padding[-1:] and words[-len(padding) :] == padding:
+            words = words[: -len(padding)]
+    return "".join(word for word in words if word not in _FILLER) or exact_key(name)
+
+
+def short_names(name: str) -> list[str]:
+    """What is left without a subtitle, a series' name, a sequel's number or an author."""
+    found = []
+    for cut in _BREAK.finditer(name):
+        head, tail = name[: cut.start()], name[cut.end() :]
+        if not _ANOTHER_WORK.search(tail):
+            found.append(head)
+        if " " in tail and not _ANOTHER_WORK.search(tail):
+            found.append(tail)
+    if found and _SEQUEL_NUMBER.search(name):
+        found.append(_SEQUEL_NUMBER.sub("", name))
+    if "'" in name and (author := _AUTHOR.match(name)):
+        found.append(name[author.end() :])
+    return [short for short in found if short]
+
+
+def numbers_in(key: str) -> list[str]:
+    return _DIGITS.findall(key)
