@@ -1,0 +1,1 @@
+"""Measurements of this package against its peers. Run as `python -m benchmarks.NAME`."""
