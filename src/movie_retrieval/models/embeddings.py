@@ -55,3 +55,10 @@ class EmbeddingScorer(UserTableScorer):
 
     def fold_in(self, watched: Floats) -> Floats:
         return watched.mean(axis=0) @ self.projection
+
+
+def spread(vectors: Floats, train: Dataset) -> Floats:
+    """From one vector for each rated film to one for each film, with zeros for the rest."""
+    table = np.zeros((len(train.catalogue), vectors.shape[1]), np.float32)
+    table[train.counts > 0] = vectors
+    return table

@@ -17,9 +17,6 @@ from movie_retrieval.models.base import (
 )
 from movie_retrieval.models.trends import trends
 
-# A slower count orders the films that a short half-life has too few events to tell apart.
-SLOW_FACTOR, SLOW_WEIGHT = 16, 0.02
-
 
 @dataclass(frozen=True, eq=False)
 class CountScorer(FactorScorer):
@@ -46,12 +43,10 @@ class RecentPopularity(Model[Scorer]):
 
     half_life: float = tunable(1 / 128, 1 / 4096, 1.0, log=True)  # of the data's time span
 
-    grid = tuple({"half_life": 1 / parts} for parts in (8, 32, 128, 1024))
+    grid = tuple({"half_life": 1 / parts} for parts in (8, 32, 128, 512))
 
     def fit(self, task: Task[Scorer]) -> CountScorer:
-        counts, period_ends = trends(task.train, self.half_life)
-        counts += SLOW_WEIGHT * trends(task.train, SLOW_FACTOR * self.half_life).counts
-        return CountScorer.of(task.train, counts, period_ends)
+        return CountScorer.of(task.train, *trends(task.train, self.half_life))
 
 
 def tie_break(train: Dataset) -> Floats:

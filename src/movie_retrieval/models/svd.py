@@ -1,0 +1,58 @@
+"""PureSVD: a history is projected on the leading singular vectors of the watch matrix."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from movie_retrieval.arrays import Floats
+from movie_retrieval.models.base import Model, Scorer, Task, tunable
+from movie_retrieval.models.embeddings import UserTableScorer, spread
+from movie_retrieval.models.memory_based import watch_matrix
+from movie_retrieval.models.popularity import tie_break
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_SPARE_DIMENSIONS, _PASSES = 16, 5
+
+
+@dataclass(frozen=True, eq=False)
+class SvdScorer(UserTableScorer):
+    def fold_in(self, watched: Floats) -> Floats:
+        return watched.sum(axis=0)
+
+
+@dataclass(frozen=True)
+class Svd(Model[Scorer]):
+    dimensions: int = tunable(16, 4, 256, log=True)
+
+    grid = tuple({"dimensions": dimensions} for dimensions in (8, 16, 32, 64))
+
+    def fit(self, task: Task[Scorer]) -> SvdScorer:
+        train = task.train
+        matrix = watch_matrix(train)
+        _, films = truncated_svd(matrix, self.dimensions, task.seed)
+        return SvdScorer(
+            spread(films, train).T.copy(),
+            tie_break(train),
+            np.empty(0),
+            matrix @ films,
+            train.lengths > 0,
+        )
+
+
+def truncated_svd(matrix: "csr_array", rank: int, seed: int) -> tuple[Floats, Floats]:
+    """The leading singular values and [columns, rank] right vectors, by subspace iteration.
+
+    A matrix with fewer rows or columns than `rank` gives as many as it has.
+    """
+    from scipy.linalg import qr
+
+    shape = matrix.shape[1], min(rank + _SPARE_DIMENSIONS, *matrix.shape)
+    basis = np.random.default_rng(seed).standard_normal(shape, np.float32)
+    for _ in range(_PASSES):
+        basis, _ = qr(matrix.T @ (matrix @ basis), mode="economic", check_finite=False)
+    image = matrix @ basis
+    squares, rotation = np.linalg.eigh(image.T @ image)
+    return np.sqrt(squares[::-1][:rank].clip(min=0)), basis @ rotation[:, ::-1][:, :rank]
