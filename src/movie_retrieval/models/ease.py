@@ -31,10 +31,10 @@ class EaseScorer(HistoryScorer):
 
 @dataclass(frozen=True)
 class Ease(Model[Scorer]):
-    l2: float = tunable(300.0, 5.0, 10_000.0, log=True)
+    l2: float = tunable(500.0, 5.0, 10_000.0, log=True)
     decay: float | None = tunable(None, 0.5, 1.0)
 
-    grid = tuple({"l2": l2} for l2 in (30.0, 100.0, 300.0, 1000.0))
+    grid = tuple({"l2": l2} for l2 in (20.0, 100.0, 500.0, 2500.0))
 
     def fit(self, task: Task[Scorer]) -> EaseScorer:
         weights = solve_ease(watch_matrix(task.train), self.l2)
@@ -84,14 +84,16 @@ def inverse_gram(matrix: "csr_array", l2: float) -> Floats:
 
 def _cholesky(matrix: "csr_array", l2: float) -> Floats:
     """The upper Cholesky factor of `matrix.T @ matrix + l2 I`."""
-    from scipy.linalg import blas, lapack
+    from scipy.linalg import lapack
 
-    height, width = matrix.shape
-    gram = np.zeros((width, width), np.float32, order="F")
-    for rows in blocks(height, width):
-        gram = blas.ssyrk(1, matrix[rows].toarray().T, beta=1, c=gram, overwrite_c=True)
+    from movie_retrieval.models.gram import gram_blocks
+
+    width = matrix.shape[1]
+    gram = np.empty((width, width), np.float32)
+    for rows, block in gram_blocks(matrix, "EASE"):
+        gram[rows] = block
     gram[np.diag_indices(width)] += l2
-    factor, failed = lapack.spotrf(gram, overwrite_a=True)
+    factor, failed = lapack.spotrf(gram.T, overwrite_a=True)
     if failed:
         raise TrainingError(f"EASE cannot be solved with l2 = {l2}. Raise it.")
     return factor

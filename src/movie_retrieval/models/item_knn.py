@@ -28,8 +28,8 @@ class ItemKnnScorer(HistoryScorer):
 class ItemKnn(Model[Scorer]):
     """Cosine similarity, with `shrink` added to its denominator to distrust rare films."""
 
-    neighbours: int = tunable(100, 5, 1000, log=True)
-    shrink: float = tunable(10.0, 0.0, 300.0)
+    neighbours: int = tunable(20, 5, 1000, log=True)
+    shrink: float = tunable(0.0, 0.0, 300.0)
     decay: float | None = tunable(None, 0.5, 1.0)
 
     grid = tuple({"neighbours": k, "shrink": s} for k in (20, 200) for s in (0.0, 30.0))

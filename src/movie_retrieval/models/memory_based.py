@@ -42,16 +42,16 @@ class HistoryScorer(Scorer):
         return columns_of(np.isfinite(self.film_bias[0]))
 
     def scores(self, queries: Queries) -> Floats:
-        rated = self._columns != UNKNOWN
         columns = self._columns[queries.films]
         if (columns == UNKNOWN).any():
             queries, columns = queries.where(columns != UNKNOWN), columns[columns != UNKNOWN]
-        scores = self.film_bias.repeat(len(queries), axis=0)
+        found = np.zeros((len(queries), self._columns.max() + 1), np.float32)
         for row, (start, stop) in enumerate(pairwise(queries.offsets.tolist())):
             if start < stop:
                 weights = self._recency(queries.times[start:stop])
-                found = self.score_history(columns[start:stop], weights, queries.users[row])
-                scores[row][rated] += found
+                found[row] = self.score_history(columns[start:stop], weights, queries.users[row])
+        scores = found.take(self._columns, axis=1, mode="clip")
+        scores += self.film_bias
         return scores
 
     def _recency(self, times: Floats) -> Floats:

@@ -15,12 +15,13 @@ from movie_retrieval.models.svd import truncated_svd
 from movie_retrieval.models.title_words import TitleWords
 from movie_retrieval.stored import Stored
 
-DIMENSIONS = 40
+DIMENSIONS = 48
 MOST_GENRES = 24  # more than this are mixed down to this many
 HALF_TRUSTED = 10  # ratings at which a film's audience counts as much as the guess from its content
 AUDIENCE, GENRES, ERA = 0.7, 0.2, 0.1  # shares of a vector's squared length
 ERA_SCALES = np.array([10, 40])  # in years
-TITLE_PULL = 0.6  # how much of the distance an equal title takes away
+DOUBT = 0.25  # how much further away a film with no ratings is taken to be
+TITLE_PULL = 0.7  # how much of the distance an equal title takes away
 
 _CACHED_CELLS = 1 << 16
 
@@ -28,14 +29,15 @@ _CACHED_CELLS = 1 << 16
 @dataclass(frozen=True, eq=False)
 class Similarity(Stored):
     vectors: Floats  # float32 [films, dimensions]; length 1, or less where less is known
+    trust: Floats  # float32 [films]; from 0 with no ratings towards 1 with many
     titles: TitleWords
 
     def scores(self, film: int, distance: Distance = "cosine") -> Floats:
-        """How near every film is: the cosine, or minus the distance. The film itself is -inf."""
-        shrink = 1 - TITLE_PULL * self.titles.cosines(film, len(self.vectors)) ** 2
-        # The small gap lets titles order films that are alike in everything else.
-        apart = (self._distances(film, distance) + 1e-4) * shrink
-        scores = 1 - apart if distance == "cosine" else -apart
+        """How near every film is: 1 is the same, 0 about as far as the average, -inf itself."""
+        apart = self._distances(film, distance)
+        # Little-known films look alike for want of evidence, and would fill every list.
+        apart = apart / max(apart.mean(), 1e-3) + DOUBT * (1 - self.trust)
+        scores = 1 - apart * (1 - TITLE_PULL * self.titles.cosines(film, len(apart)) ** 1.5)
         scores[film] = -np.inf
         return scores
 
@@ -58,25 +60,25 @@ def fit_similarity(dataset: Dataset, seed: int = 0) -> Similarity:
     catalogue = dataset.catalogue
     genres, era = _genres(catalogue, seed), _era(catalogue.years)
     content = np.hstack([GENRES**0.5 * genres, ERA**0.5 * era])
-    audience = _steadied(_audience(dataset, seed), content, dataset.counts)
+    trust = (dataset.counts / (dataset.counts + HALF_TRUSTED)).astype(np.float32)
+    audience = _steadied(_audience(dataset, seed), content, trust[:, None])
     vectors = np.hstack([AUDIENCE**0.5 * audience, content], dtype=np.float32)
-    return Similarity(vectors, TitleWords.of(catalogue))
+    return Similarity(vectors, trust, TitleWords.of(catalogue))
 
 
 def _audience(dataset: Dataset, seed: int) -> Floats:
     """Unit vectors that are near where the same people watch, and above all like, two films."""
     matrix = watch_matrix(dataset)
     # Damp the heaviest users and the biggest hits, which would otherwise be near everything.
-    matrix.data *= dataset.stars
+    matrix.data *= dataset.stars**2
     matrix.data /= np.sqrt(dataset.lengths, dtype=np.float32).repeat(dataset.lengths)
     matrix.data /= (dataset.counts**0.25).astype(np.float32)[dataset.films]
     values, vectors = truncated_svd(matrix, DIMENSIONS, seed)
     return spread(_unit(vectors * values**0.5), dataset)
 
 
-def _steadied(audience: Floats, content: Floats, counts: Ints) -> Floats:
+def _steadied(audience: Floats, content: Floats, trust: Floats) -> Floats:
     """The fewer a film's ratings, the more it takes the audience of films with its content."""
-    trust = (counts / (counts + HALF_TRUSTED))[:, None]
     trusted = (trust * content).T
     ridge = 0.1 * np.eye(len(trusted))
     guess = content @ np.linalg.solve(trusted @ content + ridge, trusted @ audience)

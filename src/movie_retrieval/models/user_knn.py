@@ -49,7 +49,7 @@ class UserKnn(Model[Scorer]):
     neighbours: int = tunable(50, 5, 1000, log=True)
     decay: float | None = tunable(None, 0.5, 1.0)
 
-    grid = tuple({"neighbours": k} for k in (30, 100, 300))
+    grid = tuple({"neighbours": k} for k in (20, 60, 200))
 
     def fit(self, task: Task[Scorer]) -> UserKnnScorer:
         train = task.train
