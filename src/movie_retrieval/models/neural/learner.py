@@ -23,6 +23,7 @@ class Learner(Generic[Net]):
     ) -> None:
         self._optimizer, self._strategy = optimizer, strategy
         self.replicas: int = strategy.num_replicas_in_sync
+        self.leads: bool = strategy.extended.should_checkpoint if self._has_peers else True
         with strategy.scope():
             self.network = build()
             self._weights = [weights.value for weights in self.network.trainable_variables]
@@ -31,14 +32,13 @@ class Learner(Generic[Net]):
                 for weights in self._weights
             ]
             self._steps = tf.Variable(0, dtype=tf.int64)
-        # XLA takes the network alone: the updates have shapes that change with every batch.
+        # XLA takes the network alone: how many rows are updated changes with every batch.
         self._gradients = (
             tf.function(self._differentiate, jit_compile=True, autograph=False)
             if xla
             else self._differentiate
         )
-        self._step = tf.function(self._descend, reduce_retracing=not xla, autograph=False)
-        self._compiled = False
+        self._step: Any = None
 
     @property
     def steps(self) -> int:
@@ -46,23 +46,44 @@ class Learner(Generic[Net]):
 
     def step(self, batch: Callable[[int], Batch], pace: float) -> float:
         """Learn from `batch(replica)` on each replica, at `pace` times the learning rate."""
-        batches = self._strategy.experimental_distribute_values_from_function(
-            lambda context: batch(int(context.replica_id_in_sync_group))
+        batches = self._on_replicas(
+            lambda replica: {name: tf.constant(part) for name, part in batch(replica).items()}
         )
-        rate = np.array(pace * self._optimizer.rate(self.replicas), np.float32)
-        if self._compiled:
+        rate = tf.constant(np.float32(pace * self._optimizer.rate(self.replicas)))
+        if self._step is not None:
             return float(self._step(batches, rate))
-        self._compiled = True
+        # Traced once and for all: workers that traced at different steps would wait for ever.
+        self._step = tf.function(self._descend, autograph=False).get_concrete_function(
+            batches, rate
+        )
         with quiet():
             return float(self._step(batches, rate))
+
+    def from_chief(self, values: Any) -> NDArray[Any]:
+        """The chief's array, on every worker. Each passes one of the same shape and type."""
+        array = np.asarray(values)
+        if not self._has_peers:
+            return array
+        parts = self._on_replicas(lambda replica: tf.identity(np.where(replica, 0, array)))
+        return np.asarray(self._strategy.reduce("SUM", parts, axis=None))
 
     def state(self) -> Arrays:
         """All that the next step depends on, dropout's random state included."""
         return [np.asarray(variable.numpy()) for variable in self._variables()]
 
     def restore(self, state: Arrays) -> None:
+        """Give every replica the chief's state."""
         for variable, values in zip(self._variables(), state, strict=True):
-            variable.assign(values)
+            variable.assign(self.from_chief(values))
+
+    @property
+    def _has_peers(self) -> bool:
+        return isinstance(self._strategy, tf.distribute.MultiWorkerMirroredStrategy)
+
+    def _on_replicas(self, make: Callable[[int], Any]) -> Any:
+        return self._strategy.experimental_distribute_values_from_function(
+            lambda context: make(int(context.replica_id_in_sync_group))
+        )
 
     def _variables(self) -> list[tf.Variable]:
         own = [variable.value for variable in self.network.variables]

@@ -3,16 +3,18 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Any, Generic
 
 import numpy as np
 
-from movie_retrieval.errors import TrainingError
+from movie_retrieval.errors import InputError, TrainingError
 from movie_retrieval.models.base import Task
-from movie_retrieval.models.neural.backend import keras, tf
+from movie_retrieval.models.neural.backend import keras
 from movie_retrieval.models.neural.checkpoints import Checkpoints, Progress
+from movie_retrieval.models.neural.cluster import replicas
 from movie_retrieval.models.neural.learner import Learner, Net
-from movie_retrieval.models.neural.network import Epoch
+from movie_retrieval.models.neural.network import Batch, Epoch, Shuffle
 from movie_retrieval.models.neural.optimizers import Optimizer
 from movie_retrieval.progress import note, track
 
@@ -26,12 +28,16 @@ class Plan:
     patience: int | None = None  # stop after so many epochs without a better judgement
     pace: Callable[[float], float] = lambda done: 1.0  # scales the rate, by the share of epochs
     averaging: float = 0.0  # what a running average of the weights keeps at each epoch's end
-    xla: bool = False  # compiles once for each shape of batch
+    xla: bool = False
+
+    def __post_init__(self) -> None:
+        if self.epochs < 1 or (self.patience is not None and self.patience < 1):
+            raise InputError("--epochs and --patience must each be at least 1.")
 
 
 def train(
     build: Callable[[], Net],
-    shuffle: Callable[[np.random.Generator], Epoch],
+    shuffle: Shuffle,
     plan: Plan,
     task: Task[Any],
     judge: Callable[[Net], float] | None = None,
@@ -42,59 +48,82 @@ def train(
     randomness follows from the task's seed, so a resumed run ends where an unbroken one would.
     """
     keras.utils.set_random_seed(task.seed)
-    learner = Learner(build, plan.optimizer, tf.distribute.get_strategy(), plan.xla)
-    network = build()  # to judge and to return: on one device, and free to hold an average
-    checkpoints = Checkpoints(task.checkpoints)
-    progress, state = checkpoints.load(learner.state())
-    learner.restore(state)
-    del state
-    if learner.steps:
-        note(f"Resuming from a checkpoint, after {learner.steps:,} steps of training.")
+    with replicas(alone=task.previous is not None) as strategy:
+        learner = Learner(build, plan.optimizer, strategy, plan.xla)
+        return _Run(learner, build(), plan, task).finish(shuffle, judge)
 
-    def run_epoch() -> None:
-        epoch = shuffle(np.random.default_rng([task.seed, progress.epochs]))
+
+class _Run(Generic[Net]):
+    """Every worker runs this in step. Only the chief judges, and only it keeps checkpoints."""
+
+    def __init__(self, learner: Learner[Net], network: Net, plan: Plan, task: Task[Any]) -> None:
+        self.learner, self.plan, self.seed = learner, plan, task.seed
+        self.network = network  # to judge and to return: on one device, and free to hold an average
+        self.checkpoints = Checkpoints(task.checkpoints if learner.leads else None)
+        own, state = self.checkpoints.load(learner.state())
+        learner.restore(state)
+        chiefs = {
+            name: learner.from_chief(value).item()
+            for name, value in vars(own).items()
+            if np.isscalar(value)
+        }
+        self.progress = replace(own, **chiefs)
+        if learner.steps:
+            note(f"Resuming from a checkpoint, after {learner.steps:,} steps of training.")
+
+    def finish(self, shuffle: Shuffle, judge: Callable[[Net], float] | None) -> tuple[Net, int]:
+        epochs = self.plan.epochs
+        patience = self.plan.patience or epochs
+        try:
+            for epoch in track(range(self.progress.epochs, epochs), "Training"):
+                if epoch >= self.progress.best_epoch + patience:
+                    break
+                self._learn(shuffle(np.random.default_rng([self.seed, epoch])))
+                self.progress = self._review(judge)
+        except KeyboardInterrupt:
+            self._save()
+            raise
+        if self.checkpoints.exist:  # so that a kill in a later stage costs no training
+            self._save()
+        if self.progress.best:  # a worker that has resumed may have none, and needs none
+            self.network.set_weights(self.progress.best)
+        return self.network, self.progress.best_epoch
+
+    def _learn(self, epoch: Epoch) -> None:
+        learner, done = self.learner, self.progress.epochs
         steps = math.ceil(epoch.batches / learner.replicas)
-        label = f"Epoch {progress.epochs + 1} of {plan.epochs}"
-        for step in track(range(learner.steps - progress.steps, steps), label):
 
-            def batch(replica: int, step: int = step) -> Any:
-                number = step * learner.replicas + replica
-                rng = np.random.default_rng([task.seed, progress.epochs, number + 1])
-                return epoch.batch(number % epoch.batches, rng)
+        def batch(step: int, replica: int) -> Batch:
+            number = step * learner.replicas + replica
+            rng = np.random.default_rng([self.seed, done, number + 1])
+            return epoch.batch(number % epoch.batches, rng)
 
-            done = (progress.epochs + (step + 0.5) / steps) / plan.epochs
-            if not math.isfinite(learner.step(batch, plan.pace(done))):
+        for step in track(range(learner.steps - self.progress.steps, steps), f"Epoch {done + 1}"):
+            pace = self.plan.pace((done + (step + 0.5) / steps) / self.plan.epochs)
+            if not math.isfinite(learner.step(partial(batch, step), pace)):
                 raise TrainingError(
-                    f"Training diverged in epoch {progress.epochs + 1}. Lower the learning rate."
+                    f"Training diverged in epoch {done + 1}. Lower the learning rate."
                 )
-            if checkpoints.due:
-                checkpoints.save(progress, learner.state())
+            if self.checkpoints.due:
+                self._save()
 
-    def review() -> Progress:
-        weights = learner.network.get_weights()
-        for new, old in zip(weights, progress.average, strict=False):
-            new += plan.averaging * (old - new)
+    def _review(self, judge: Callable[[Net], float] | None) -> Progress:
+        """The progress with one more epoch behind it. Unjudged, the latest epoch is the best."""
+        before, weights = self.progress, self.learner.network.get_weights()
+        for new, old in zip(weights, before.average, strict=False):
+            new += self.plan.averaging * (old - new)
         after = replace(
-            progress,
-            epochs=progress.epochs + 1,
-            steps=learner.steps,
-            average=weights if plan.averaging else [],
+            before,
+            epochs=before.epochs + 1,
+            steps=self.learner.steps,
+            average=weights if self.plan.averaging else [],
         )
-        network.set_weights(weights)
-        quality = judge(network) if judge else after.epochs
-        if quality <= progress.best_quality:
-            return after
-        return replace(after, best_epoch=after.epochs, best_quality=quality, best=weights)
+        self.network.set_weights(weights)
+        verdict = judge(self.network) if judge and self.learner.leads else after.epochs
+        quality = self.learner.from_chief(float(verdict)).item()
+        if quality > before.best_quality:
+            return replace(after, best_epoch=after.epochs, best_quality=quality, best=weights)
+        return after
 
-    patience = plan.patience or plan.epochs
-    try:
-        while progress.epochs < min(plan.epochs, progress.best_epoch + patience):
-            run_epoch()
-            progress = review()
-    except KeyboardInterrupt:
-        checkpoints.save(progress, learner.state())
-        raise
-    if checkpoints.exist:  # so that a kill in a later stage costs no training
-        checkpoints.save(progress, learner.state())
-    network.set_weights(progress.best)
-    return network, progress.best_epoch
+    def _save(self) -> None:
+        self.checkpoints.save(self.progress, self.learner.state())
