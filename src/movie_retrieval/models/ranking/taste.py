@@ -1,0 +1,53 @@
+"""A linear model from all of a person's ratings, in any order, to the films they will like."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+
+import numpy as np
+
+from movie_retrieval.arrays import Floats, Ints
+from movie_retrieval.stored import Stored
+
+SIZES = (4, 16, 64)  # the lengths of history that have weights of their own
+_LONGEST = [2 * size for size in SIZES[:-1]]
+
+
+def signals(stars: Floats, film_means: Floats) -> Floats:
+    """[2, ratings]: interest, which a low rating only weakens, and surprise, which has a sign."""
+    return np.array([0.3 * np.maximum(stars, 2) - 0.05, stars - film_means], np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Taste(Stored):
+    """A profile is the sum of a history's film vectors, once weighted by each signal.
+
+    A film's score is its weights times the profile, so every rating has its own share of it.
+    """
+
+    vectors: Floats  # float32 [films, dimensions]
+    means: Floats  # float32 [films] stars
+    rows: Ints  # [films] into `weights`; rarely liked films share the last row, of zeros
+    weights: Floats  # float32 [sizes, rows, 2 * dimensions]
+    prior: Floats  # float32 [films], positive: a faint vote for what most people like
+
+    def scores(self, films: Ints, stars: Floats, candidates: Ints | None = None) -> Floats:
+        """Positive scores for the candidates, or for every film, given one history."""
+        order = films.argsort()  # so that not even rounding depends on order
+        films, stars = films[order], stars[order]
+        profile = (signals(stars, self.means[films]) @ self.vectors.take(films, axis=0)).ravel()
+        weights = self._weights_for(len(films))
+        if candidates is None:
+            return np.maximum(weights @ profile, 0)[self.rows] + self.prior
+        weights = weights.take(self.rows[candidates], axis=0)
+        return np.maximum(weights @ profile, 0) + self.prior[candidates]
+
+    def shares(self, films: Ints, stars: Floats, candidates: Ints) -> Floats:
+        """[candidates, history]: what each rating adds to each score."""
+        weights = self._weights_for(len(films)).take(self.rows[candidates], axis=0)
+        vectors = self.vectors.take(films, axis=0)
+        affinities = weights.reshape(-1, vectors.shape[1]) @ vectors.T
+        interest, surprise = signals(stars, self.means[films])
+        return affinities[::2] * interest + affinities[1::2] * surprise
+
+    def _weights_for(self, length: int) -> Floats:
+        return self.weights[bisect_left(_LONGEST, length)]
