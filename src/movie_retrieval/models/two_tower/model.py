@@ -14,7 +14,7 @@ class TwoTower(Model[TwoTowerScorer]):
     dropout: float = tunable(0.25, 0.0, 0.5)
     learning_rate: float = tunable(0.005, 0.001, 0.02, log=True)
     weight_decay: float = tunable(0.1, 0.01, 1.0, log=True)
-    epochs: int = 10
+    epochs: int = 5
     batch_size: int = 768
     patience: int | None = None
 

@@ -9,7 +9,7 @@ from movie_retrieval.data.dataset import Dataset
 
 HALF_LIVES = np.array([0.004, 0.04, np.inf])  # as shares of all events
 _MOST_CELLS = 12_000_000  # of a [periods, films] table
-_MOST_PERIODS = 512
+_MOST_PERIODS = 64
 _FEWEST_EVENTS = 100  # in a period
 _UNWATCHED = 0.5  # added to every count, so that its log is finite
 
