@@ -19,3 +19,6 @@ class ReadOptions:
     min_rating: float | None = None  # keep ratings of at least this
     sample_fraction: float = 1.0  # keep this share of users
     seed: int = 0  # chooses those users
+
+
+DEFAULT_OPTIONS = ReadOptions()

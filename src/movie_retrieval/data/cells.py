@@ -1,0 +1,55 @@
+"""A column of text cells, read as numbers or ids."""
+
+import math
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from movie_retrieval.arrays import Bools, Floats, Ints
+from movie_retrieval.errors import InputError
+
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")  # or three decimals: there is no telling
+
+
+@dataclass(frozen=True)
+class Column:
+    cells: pa.Array
+    label: str
+    place: str  # such as "ratings.csv, line"
+    lines: Ints
+
+    @property
+    def filled(self) -> Bools:
+        return as_numpy(pc.binary_length(self.cells)) > 0
+
+    def error(self, row: int, problem: str) -> InputError:
+        """`problem` follows the cell's value, and ends with the remedy."""
+        value = self.cells[row].as_py()
+        shown = f"{value[:40]!r} in {self.label}" if value else f"the empty cell in {self.label}"
+        return InputError(f"{self.place} {self.lines[row]}: {shown} {problem}")
+
+    def require(self, good: Bools, problem: str) -> None:
+        if not good.all():
+            raise self.error(int(good.argmin()), problem)
+
+    def numbers(self) -> Floats:
+        """NaN for a cell that is empty or not a number."""
+        coded = self.cells.dictionary_encode()
+        values = np.array([parse_number(text) for text in coded.dictionary.to_pylist()])
+        return values[as_numpy(coded.indices)]
+
+
+def parse_number(text: str) -> float:
+    """Read `4`, `4.5` or `4,5`. Anything else is NaN."""
+    if not _NUMBER.fullmatch(text) or _THOUSANDS.fullmatch(text):
+        return math.nan
+    return float(text.replace(",", "."))
+
+
+def as_numpy(values: pa.Array) -> np.ndarray:
+    """A view of numbers. `to_numpy` would import pandas, which outlasts reading a small file."""
+    return np.from_dlpack(values)
