@@ -1,6 +1,7 @@
 """One training step, compiled, and the same on one device or many."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -38,7 +39,8 @@ class Learner(Generic[Net]):
             if xla
             else self._differentiate
         )
-        self._step: Any = None
+        self._step = tf.function(self._descend, reduce_retracing=not xla, autograph=False)
+        self._warm = False
 
     @property
     def steps(self) -> int:
@@ -46,17 +48,10 @@ class Learner(Generic[Net]):
 
     def step(self, batch: Callable[[int], Batch], pace: float) -> float:
         """Learn from `batch(replica)` on each replica, at `pace` times the learning rate."""
-        batches = self._on_replicas(
-            lambda replica: {name: tf.constant(part) for name, part in batch(replica).items()}
-        )
-        rate = tf.constant(np.float32(pace * self._optimizer.rate(self.replicas)))
-        if self._step is not None:
-            return float(self._step(batches, rate))
-        # Traced once and for all: workers that traced at different steps would wait for ever.
-        self._step = tf.function(self._descend, autograph=False).get_concrete_function(
-            batches, rate
-        )
-        with quiet():
+        batches = self._on_replicas(batch)
+        rate = np.array(pace * self._optimizer.rate(self.replicas), np.float32)
+        with nullcontext() if self._warm else quiet():  # XLA announces itself on first use
+            self._warm = True
             return float(self._step(batches, rate))
 
     def from_chief(self, values: Any) -> NDArray[Any]:

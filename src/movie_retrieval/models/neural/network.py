@@ -12,10 +12,7 @@ Batch = Mapping[str, NDArray[Any]]
 
 
 class Epoch(NamedTuple):
-    """One pass over the data, in batches that all have the same shapes.
-
-    Any batch can be made alone, so workers take every n-th and a resumed run skips ahead.
-    """
+    """One pass over the data. Any batch can be made alone, so workers and resumed runs can skip."""
 
     batches: int
     batch: Callable[[int, np.random.Generator], Batch]

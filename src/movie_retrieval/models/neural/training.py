@@ -28,7 +28,7 @@ class Plan:
     patience: int | None = None  # stop after so many epochs without a better judgement
     pace: Callable[[float], float] = lambda done: 1.0  # scales the rate, by the share of epochs
     averaging: float = 0.0  # what a running average of the weights keeps at each epoch's end
-    xla: bool = False
+    xla: bool = False  # compiles once for each shape of batch
 
     def __post_init__(self) -> None:
         if self.epochs < 1 or (self.patience is not None and self.patience < 1):
