@@ -9,11 +9,13 @@ import argparse
 import os
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from filelock import FileLock
 
@@ -21,6 +23,8 @@ from benchmarks.peers.worker import pack, unpack
 from movie_retrieval.data.dataset import Dataset
 from movie_retrieval.data.histories import Histories
 from movie_retrieval.progress import note
+
+T = TypeVar("T")
 
 HERE = Path(__file__).parent
 WORK = HERE / ".work"
@@ -89,6 +93,13 @@ class Peer:
         self._folder.cleanup()
 
 
+def in_fresh_process(function: Callable[..., T], *arguments: Any, threads: int = 1) -> T:
+    """Call a function where nothing is imported or compiled yet, on so many threads."""
+    os.environ.update(dict.fromkeys(ONE_THREAD, str(threads)))
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(function, *arguments).result()
+
+
 def columns(histories: Histories) -> dict[str, Any]:
     """One entry per event, oldest first in each row. `users` is the row's number."""
     return {
@@ -115,15 +126,19 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     return options
 
 
-@cache
-def real_dataset(data: Path, name: str) -> Dataset:
+def find(data: Path, name: str) -> Path:
     """The folder or zip called `name`, in `data` or one level below it."""
-    from movie_retrieval.data.load import load_dataset
-
     for pattern in (name, f"{name}.zip", f"*/{name}", f"*/{name}.zip"):
         for path in data.glob(pattern):
-            return load_dataset(path).dataset
+            return path
     raise SystemExit(f"{data} holds neither {name} nor {name}.zip. Download it there.")
+
+
+@cache
+def real_dataset(data: Path, name: str) -> Dataset:
+    from movie_retrieval.data.load import load_dataset
+
+    return load_dataset(find(data, name)).dataset
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -2,6 +2,8 @@
 
 import logging
 import warnings
+from copy import deepcopy
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,8 @@ from rectools import Columns
 from rectools.dataset import Dataset, IdMap, Interactions
 from rectools.dataset.context import get_context
 from rectools.models import EASEModel, HSTUModel, SASRecModel
+
+from benchmarks.peers.worker import timings
 
 Array = NDArray[Any]
 
@@ -47,10 +51,13 @@ class Ease:
 
     def recommend(self, users: Array, films: Array, times: Array, k: int, **_: Any) -> Array:
         known = np.isin(films, self.films.external_ids)
-        rows = IdMap.from_values(np.unique(users[known]).astype(np.int64))
         events = frame(users[known], films[known], times[known])
+        # RecTools' matrix ends at the last film that it is shown, so a spare user has seen that.
+        spare = frame(np.array([-1]), self.films.external_ids[-1:], times[:1])
+        events = pd.concat([events, spare], ignore_index=True)
+        rows = IdMap.from_values(events[Columns.User])
         dataset = Dataset(rows, self.films, Interactions.from_raw(events, rows, self.films))
-        found = self.model.recommend(rows.external_ids, dataset, k, filter_viewed=True)
+        found = self.model.recommend(rows.external_ids[:-1], dataset, k, filter_viewed=True)
         return as_lists(found, users.max() + 1, k)
 
 
@@ -70,6 +77,12 @@ class Sasrec:
         """Train for as many epochs again."""
         self.model.fit_partial(self.dataset, self.model.epochs, self.model.epochs)
 
+    def keep(self) -> None:
+        self.kept = deepcopy(self.model.torch_model.state_dict())
+
+    def restore(self) -> None:
+        self.model.torch_model.load_state_dict(self.kept)
+
     def recommend(
         self, users: Array, films: Array, times: Array, now: Array, k: int, **_: Any
     ) -> Array:
@@ -85,6 +98,13 @@ class Sasrec:
             context=get_context(frame(rows, rows, now)) if timed else None,
         )
         return as_lists(found, len(rows), k)
+
+    def time_users(self, users: list[int]) -> list[float]:
+        return timings(partial(self.model.recommend, [u], self.dataset, 10, True) for u in users)
+
+    def time_all(self, repeats: int) -> list[float]:
+        users = self.dataset.user_id_map.external_ids
+        return timings([partial(self.model.recommend, users, self.dataset, 10, True)] * repeats)
 
 
 class Hstu(Sasrec):

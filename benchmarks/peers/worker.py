@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import time
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,16 @@ def pack(values: dict[str, Any], path: Path) -> str:
 def unpack(line: str, path: Path) -> dict[str, Any]:
     with np.load(path) as arrays:
         return {**json.loads(line), **arrays}
+
+
+def timings(calls: Iterable[Callable[[], object]]) -> list[float]:
+    """The wall seconds of each call."""
+    seconds = []
+    for call in calls:
+        start = time.perf_counter()
+        call()
+        seconds.append(time.perf_counter() - start)
+    return seconds
 
 
 def serve(runner: str, path: Path) -> None:

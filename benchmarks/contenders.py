@@ -1,0 +1,171 @@
+"""Training one model, a peer's or ours, on one split, with the clock on training alone.
+
+Settings and epochs are chosen on validation. Under `time` the choice is then refitted on all
+that came before the test period; otherwise every model learns from the training rows alone.
+"""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from importlib import import_module
+from itertools import count
+from typing import Any
+
+from benchmarks.cases import Budget
+from benchmarks.harness import Peer, columns
+from movie_retrieval.arrays import Ints
+from movie_retrieval.data.split import Holdout, Split
+from movie_retrieval.evaluation.metrics import ndcg
+from movie_retrieval.evaluation.selection import MOST_JUDGED_USERS, choose, refit
+from movie_retrieval.models.base import Task
+from movie_retrieval.models.registry import RETRIEVAL_MODELS, model_class
+from movie_retrieval.models.top_k import retrieve
+from movie_retrieval.progress import note
+
+K = 10
+PATIENCE = 3  # checks without a better validation score, before a transformer stops
+
+# Cosine similarity at this temperature doubles HSTU's accuracy over its default. Small batches
+# make more steps of each epoch, at no cost on a CPU.
+TRANSFORMER = {
+    "n_factors": 64,
+    "n_heads": 2,
+    "n_blocks": 2,
+    "dropout_rate": 0.3,
+    "batch_size": 16,
+    "recommend_batch_size": 16,
+    "lr": 0.002,
+    "similarity_module_kwargs": {"distance": "cosine"},
+    "lightning_module_kwargs": {"logits_t": 0.05},
+}
+TRANSFORMERS = {
+    "hstu": ("rectools_models:Hstu", TRANSFORMER | {"session_max_len": 200}),
+    "sasrec": ("rectools_models:Sasrec", TRANSFORMER | {"session_max_len": 100}),
+}
+GRIDS: dict[str, tuple[str, str, list[dict[str, Any]]]] = {
+    "ease": (
+        "rectools",
+        "rectools_models:Ease",
+        [{"regularization": r} for r in (20, 80, 400, 2000)],
+    ),
+    "als": (
+        "classic",
+        "implicit_als:Als",
+        [
+            {"factors": factors, "alpha": alpha, "regularization": regularization}
+            for factors in (32, 96, 192)
+            for alpha, regularization in ((1, 5), (3, 25), (10, 100))
+        ],
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    lists: Ints  # for the test queries
+    seconds: float  # CPU time of the training that gave them
+    curve: list[tuple[float, float]]  # CPU seconds, and NDCG@10 on validation by then
+    remark: str
+
+
+def peer_lists(peer: Peer, holdout: Holdout) -> Ints:
+    queries = holdout.queries
+    lists: Ints = peer.call("recommend", **columns(queries), now=queries.now, k=K).value
+    return lists
+
+
+def peer_quality(peer: Peer, split: Split) -> float:
+    validation = split.validation.sample(MOST_JUDGED_USERS, split.seed)
+    return float(ndcg(peer_lists(peer, validation), validation.targets, K).mean())
+
+
+def run_transformer(name: str, split: Split, budget: Budget) -> Run:
+    runner, settings = TRANSFORMERS[name]
+    curve: list[tuple[float, float]] = []
+    with Peer("rectools", runner) as peer:
+        seconds = peer.call(
+            "fit", **columns(split.train), seed=split.seed, epochs=budget.epochs, **settings
+        ).cpu
+        best = 0
+        for check in count():
+            curve.append((seconds, peer_quality(peer, split)))
+            note(f"  {seconds:.0f} s: validation NDCG@10 {curve[check][1]:.4f}")
+            if curve[check][1] >= curve[best][1]:
+                best = check
+                peer.call("keep")
+            if check - best >= PATIENCE or seconds >= budget.seconds:
+                break
+            seconds += peer.call("train_on").cpu
+        peer.call("restore")
+        lists = peer_lists(peer, split.test)
+    remark = f"epoch {(best + 1) * budget.epochs} of {len(curve) * budget.epochs}"
+    if check - best < PATIENCE:
+        remark += f", capped at {budget.seconds} s"
+    return Run(lists, curve[best][0], curve, remark)
+
+
+def run_grid(name: str, split: Split) -> Run:
+    """A peer is charged for one fit, and not for the search."""
+    venv, runner, grid = GRIDS[name]
+    with Peer(venv, runner) as peer:
+
+        def attempt(settings: dict[str, Any]) -> Run:
+            seconds = peer.call("fit", **columns(split.train), seed=split.seed, **settings).cpu
+            curve = [(seconds, peer_quality(peer, split))]
+            remark = ", ".join(f"{key} {value}" for key, value in settings.items())
+            return Run(peer_lists(peer, split.test), seconds, curve, remark)
+
+        settings, run = max(
+            ((settings, attempt(settings)) for settings in grid), key=lambda one: one[1].curve[0][1]
+        )
+        if split.rule != "time":
+            return run
+        again = peer.call("fit", **columns(split.before_test), seed=split.seed, **settings)
+        return replace(run, lists=peer_lists(peer, split.test), seconds=run.seconds + again.cpu)
+
+
+class Clock:
+    """CPU time that stands still while a model is judged."""
+
+    def __init__(self) -> None:
+        self.curve: list[tuple[float, float]] = []
+        self._zero = time.process_time()
+
+    @property
+    def seconds(self) -> float:
+        return time.process_time() - self._zero
+
+    def logging(self, judge: Callable[[Any], float]) -> Callable[[Any], float]:
+        def logged(fitted: Any) -> float:
+            seconds = self.seconds
+            quality = judge(fitted)
+            self.curve.append((seconds, quality))
+            self._zero = time.process_time() - seconds
+            return quality
+
+        return logged
+
+
+def run_ours(name: str, split: Split) -> Run:
+    """Run "model" or "model:preset". We are charged for our search and compiling too."""
+    model, _, preset = name.partition(":")
+    kind: Any = model_class(model, RETRIEVAL_MODELS)
+    if model == "two-tower":
+        import_module(
+            "movie_retrieval.models.two_tower.training"
+        )  # `fit` would import it on the clock
+
+    class Logged(kind):
+        def fit(self, task: Task[Any]) -> Any:
+            judge = task.judge and clock.logging(task.judge)
+            return super().fit(replace(task, judge=judge))
+
+    test, wall = split.test, time.perf_counter()
+    clock = Clock()
+    choice = choose(Logged, split, kind.presets[preset] if preset else None)
+    curve = [*clock.curve, (clock.seconds, choice.quality)]
+    if split.rule == "time":
+        choice = refit(choice, split, split.before_test)
+    seconds, remark = clock.seconds, f"{time.perf_counter() - wall:.0f} s of wall time"
+    lists = retrieve(choice.fitted, test.queries, len(split.train.catalogue), K).films
+    return Run(lists, seconds, curve, remark)
