@@ -6,7 +6,7 @@ from movie_retrieval.arrays import Ints
 from movie_retrieval.serving.names import exact_key, loose_key, numbers_in, short_names
 from movie_retrieval.serving.title_index import Kind, TitleIndex, starting_with
 
-_TYPO_FROM_LETTERS = 10  # shorter titles are often one letter from another film's
+_DISTINCTIVE = 10  # letters; a shorter name is often that of another film, or one letter from it
 
 
 def namesakes(index: TitleIndex, names: list[str]) -> dict[int, int]:
@@ -26,13 +26,18 @@ def doubts(index: TitleIndex, years: Ints, names: list[str], year: int) -> dict[
     kinds = namesakes(index, names)
     if not year:
         return {film: int(kind == Kind.LOOSE) for film, kind in kinds.items()}
-    # Festival and general release often fall in different years.
-    gaps = {film: abs(int(years[film]) - year) for film in kinds}
-    near = {film: kinds[film] + 2 * gap for film, gap in gaps.items() if gap <= 1}
+    near = {}
+    for film, kind in kinds.items():
+        gap = abs(int(years[film]) - year)  # festival and release often fall in different years
+        if gap == 0 or (
+            gap == 1 and (kind < Kind.LOOSE or len(loose_key(names[0])) >= _DISTINCTIVE)
+        ):
+            near[film] = kind + 2 * gap
     if near:
         return near
-    if len(kinds) == 1 and not years[film := next(iter(kinds))] and kinds[film] < Kind.LOOSE:
-        return {film: 0}
+    undated = len(kinds) == 1 and not years[next(iter(kinds))]
+    if (undated and len(exact_key(names[0])) >= _DISTINCTIVE) or (kinds and not years.any()):
+        return kinds
     films = [film for film in shortened(index, names) if years[film] == year]
     return dict.fromkeys(films or _misspelt(index, years, names[0], year), 0)
 
@@ -42,7 +47,7 @@ def shortened(index: TitleIndex, names: list[str]) -> list[int]:
     found = []
     for name in names:
         found += index.named(loose_key(name), Kind.SHORT)
-        for short in short_names(name):
+        for short in short_names(name, any_subtitle=False):
             found += index.named(loose_key(short), Kind.LOOSE)
     return [film for film, _ in found]
 
@@ -50,7 +55,7 @@ def shortened(index: TitleIndex, names: list[str]) -> list[int]:
 def _misspelt(index: TitleIndex, years: Ints, name: str, year: int) -> list[int]:
     """Films of that year whose name is one letter away, unless that changes a number."""
     key = loose_key(name)
-    if len(key) < _TYPO_FROM_LETTERS:
+    if len(key) < _DISTINCTIVE:
         return []
     from rapidfuzz.distance import OSA
 

@@ -4,21 +4,23 @@ import re
 import unicodedata
 
 _ARTICLES = "the|an?|l[aeo]s?|l'|un[aeo]?|il?|gli|el|os?|as|uma?|de[rnt]?|die|das|eine?|het|e?en"
-_MOVED_ARTICLE = re.compile(rf"([^:]+?), ({_ARTICLES})(?=$|:| - )")
+_MOVED_ARTICLE = re.compile(rf"(.+?), ({_ARTICLES})(?=$|:| - )")
 _LEADING_ARTICLE = re.compile(r"(?:(?:an?|l[aeo]|l[aeo]s|il|el|der|die|das) |l')(?=\w)")
 _YEAR = re.compile(r"\s*[(\[]((?:18|19|20)\d\d)(?:\s*[-\u2013]\s*\d{0,4}|/[IVX]+)?[)\]]\s*$")
 _LAST_BRACKET = re.compile(r"(.*\S)\s*[(\[]((?:[^()\[\]]|\([^()]*\))+)[)\]]$")
 _ALSO_KNOWN = re.compile(r"^a\.?k\.?a\b[.:]?\s*")
-_EDITION = re.compile(
-    r"(?::| -) (?:the )?(?:(?:special|collector'?s|extended|ultimate|unrated|theatrical|"
-    r"director'?s|\w+ anniversary) (?:edition|cut|version))$"
-)
-_NOT_A_NAME = re.compile(r"[ivx]{1,3}|tv|video|film|\w+ ?screen|unrated|.*(?:edition|cut|version)")
+_EDITIONS = r"(?:[\w']+ ){1,3}(?:edition|version)|(?:the )?(?:director'?s|extended|theatrical) cut"
+_EDITION = re.compile(rf"(?::| -) (?:{_EDITIONS})$")
+_NOT_A_NAME = re.compile(rf"[ivx]{{1,3}}|tv|video|film|(?:wide|full) ?screen|unrated|{_EDITIONS}")
 _WORD = re.compile(r"[^\W_]+")
+_ELISION = re.compile(r"\b([ld])'")
 _DIGITS = re.compile(r"\d+")
-_BREAK = re.compile(r",? or[:,] |[,;] or |: | - |\.\.\. ?| or$")
-_AUTHOR = re.compile(r"(?:[\w.]+ ){1,2}\w+'s? (?=\w)|(?:disney|marvel)'s ")
-_SEQUEL_NUMBER = re.compile(r" (?:\d|[ivx]{1,4})(?=: | - )")
+_BREAK = re.compile(r",? or[:,] |[,;] or |: | - |\b\.\.\. ?| or$")
+_AUTHOR = re.compile(r"(?:(?!the |my |an? )(?:[\w.]+ ){1,2}\w+'s?|disney's|marvel's) (?=.{7})")
+_DESCRIPTION = re.compile(r"(?:an?|or|based on) .*|.* (?:movie|musical)")
+_RENAMED = re.compile(r"episode \w+(?::| -) ")  # a film that was given its number afterwards
+_SEQUEL = re.compile(r" (?:\d|[ivx]{1,4})$")
+_SEQUEL_NUMBER = re.compile(r"(?::? episode)? (?:\d|[ivx]{1,4})(?=: | - )")
 
 _LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "\u0131": "i"}
@@ -41,8 +43,8 @@ _FILLER = frozenset(["the", "and", "part"])
 _PADDING = (["part", "1"], ["the", "movie"], ["the", "motion", "picture"], ["3d"], ["3", "d"])
 # A subtitle with one of these words names another work: an instalment, or a film about the film.
 _ANOTHER_WORK = re.compile(
-    r"\b(?:\d+|[ivx]+|one|two|three|part|vol|volume|chapter|episode|season|series|making|behind|"
-    r"bonus|revisited|prologue|special|live|inside|returns?|short)\b"
+    r"\b(?:\d\d?|[ivx]{2,}|[iv]$|one$|two|three|part|vol|volume|chapter|episode|season|series|"
+    r"making (?:of|the)|behind the|bonus|revisited|prologue|special|live|short)\b"
 )
 
 
@@ -83,7 +85,9 @@ def _article_first(name: str) -> str:
 
 
 def words_of(name: str) -> list[str]:
-    return _WORD.findall(name.replace("&", " and ").replace("'", ""))
+    if "'" in name:
+        name = _ELISION.sub(r"\1 ", name).replace("'", "")
+    return _WORD.findall(name.replace("&", " and "))
 
 
 def exact_key(name: str) -> str:
@@ -100,23 +104,30 @@ def loose_key(name: str) -> str:
     for padding in _PADDING:
         if words[-1:] == padding[-1:] and words[-len(padding) :] == padding:
             words = words[: -len(padding)]
-    return "".join(word for word in words if word not in _FILLER) or exact_key(name)
+    key = "".join(word for word in words if word not in _FILLER) or exact_key(name)
+    return key.replace("nb", "mb").replace("np", "mp")  # two ways of romanising Japanese
 
 
-def short_names(name: str) -> list[str]:
-    """What is left without a subtitle, a series' name, a sequel's number or an author."""
+def short_names(name: str, *, any_subtitle: bool) -> list[str]:
+    """What is left without a subtitle, a series' name, a sequel's number or an author.
+
+    A subtitle such as "A Space Adventure" only describes its film, as does one after a sequel's
+    number. Others may name a spin-off, and go only with `any_subtitle`.
+    """
     found = []
     for cut in _BREAK.finditer(name):
         head, tail = name[: cut.start()], name[cut.end() :]
-        if not _ANOTHER_WORK.search(tail):
+        distinct = not _ANOTHER_WORK.search(tail)
+        describes = "or" in cut[0] or _DESCRIPTION.fullmatch(tail) or _SEQUEL.search(head)
+        if (distinct and (describes or any_subtitle)) or _RENAMED.match(tail):
             found.append(head)
-        if " " in tail and not _ANOTHER_WORK.search(tail):
+        if distinct and len(tail) >= (8 if any_subtitle else 15):
             found.append(tail)
-    if found and _SEQUEL_NUMBER.search(name):
-        found.append(_SEQUEL_NUMBER.sub("", name))
+    if (unnumbered := _SEQUEL_NUMBER.sub("", name)) != name:
+        found.append(unnumbered)
     if "'" in name and (author := _AUTHOR.match(name)):
         found.append(name[author.end() :])
-    return [short for short in found if short]
+    return found
 
 
 def numbers_in(key: str) -> list[str]:

@@ -97,6 +97,6 @@ def _keys_of(names: list[str]) -> dict[str, int]:
     for name in names:
         keys.setdefault(loose_key(name), Kind.LOOSE)
     for name in names:
-        for short in short_names(name):
+        for short in short_names(name, any_subtitle=True):
             keys.setdefault(loose_key(short), Kind.SHORT)
     return keys

@@ -10,7 +10,7 @@ from movie_retrieval.data.catalogue import Catalogue
 from movie_retrieval.data.vocabulary import UNKNOWN
 from movie_retrieval.errors import InputError, NotFoundError
 from movie_retrieval.serving.matching import doubts, namesakes, shortened
-from movie_retrieval.serving.names import names_of, split_year
+from movie_retrieval.serving.names import loose_key, names_of, short_names, split_year
 from movie_retrieval.serving.search import search
 from movie_retrieval.serving.title_index import TitleIndex, build_title_index
 
@@ -41,13 +41,14 @@ class Titles:
         text = text.strip()[:LONGEST_TITLE]
         if imdb_id := imdb_number(text):
             return self._with_imdb_id(imdb_id)[:limit]
-        return search(self.index, text, limit)
+        by_id = self.catalogue.vocabulary.position(text)
+        return search(self.index, text, limit) or ([by_id][:limit] if by_id != UNKNOWN else [])
 
-    def find(self, text: str, *, ids_first: bool = False) -> int:
+    def find(self, text: str, *, ids_first: bool = False, suggest: bool = True) -> int:
         """The one film that a person means by an id, an IMDb id or a title.
 
         "300" can be one film's id and another's title. That is ambiguous unless `ids_first`;
-        "id:300" and "300 (2007)" never are.
+        "id:300" and "300 (2007)" never are. Suggestions for a miss cost a search.
         """
         text = text.strip()[:LONGEST_TITLE]
         position = self.catalogue.vocabulary.position
@@ -63,7 +64,7 @@ class Titles:
                 f'"{text}" could be {self._listed(films)}. Give the year, or the id as in '
                 f'"id:{self.catalogue.vocabulary.ids[films[0]]}".'
             )
-        near = self.search(split_year(text)[0], 5)
+        near = self.search(split_year(text)[0], 5) if suggest else []
         advice = f"Did you mean {self._listed(near)}?" if near else "Give a film's title or id."
         raise NotFoundError(f'No film in the catalogue is called "{text}". {advice}')
 
@@ -74,9 +75,10 @@ class Titles:
 
         `titles` are names of the one film, such as its local and its original title.
         """
-        if films := self._with_imdb_id(imdb_id):
-            return films[0]
         by_id = self.catalogue.vocabulary.position(movie_id)
+        if films := self._with_imdb_id(imdb_id):
+            both = by_id != UNKNOWN and self.catalogue.imdb_ids[by_id] == imdb_id
+            return by_id if both else films[0]
         titles = [title[:LONGEST_TITLE] for title in dict.fromkeys(titles) if title]
         if by_id != UNKNOWN and self._agrees(by_id, titles, year, imdb_id):
             return by_id
@@ -107,9 +109,16 @@ class Titles:
                     self.index, self.catalogue.years, names_of(found[1]), int(found[2])
                 )
             else:
-                possible = dict.fromkeys(shortened(self.index, names), 0)
+                films = shortened(self.index, names)
+                possible = {film: 0 for film in films if self._goes_by(film, names[0])}
         films = self._surest(possible)
         return [film for film in films if self.catalogue.titles[film] == text] or films
+
+    def _goes_by(self, film: int, name: str) -> bool:
+        """With no year, "Dr. Strangelove" will do, but "Mad Max" is not "Mad Max: Fury Road"."""
+        names, _ = _names_and_year([self.catalogue.titles[film]], 0)
+        shorts = (short for own in names for short in short_names(own, any_subtitle=False))
+        return loose_key(name) in map(loose_key, shorts)
 
     def _agrees(self, film: int, titles: list[str], year: int, imdb_id: int) -> bool:
         """Whether nothing else in a row speaks against its id."""
