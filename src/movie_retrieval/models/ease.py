@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _CACHED_CELLS = 1 << 17  # rows gathered at once stay in the processor's cache
+_FEW_USERS = 0.5  # for each film; below this it is quicker to factorise over users
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +42,10 @@ class Ease(Model[Scorer]):
         return EaseScorer(tie_break(task.train), decay_for(task.rule, self.decay), weights)
 
     def memory(self, train: Dataset) -> int:
-        # Choosing among settings holds the best weights so far, and a mask to check for NaN.
-        return 9 * int(np.count_nonzero(train.counts)) ** 2
+        users, films = len(train), int(np.count_nonzero(train.counts))
+        factors = 4 * users * (users + films) if users < _FEW_USERS * films else 0
+        # Beside the weights are the best ones so far on validation, and a mask to check for NaN.
+        return 9 * films**2 + factors
 
 
 def solve_ease(inputs: "csr_array", l2: float, targets: "csr_array | None" = None) -> Floats:
@@ -67,7 +70,7 @@ def inverse_gram(matrix: "csr_array", l2: float) -> Floats:
     from scipy.linalg import blas, lapack
 
     users, films = matrix.shape
-    if users < 0.6 * films:
+    if users < _FEW_USERS * films:
         # By the Woodbury identity, only a [users, users] matrix needs factorising.
         factor = _cholesky(matrix.T.tocsr(), l2)
         half = blas.strsm(1, factor, matrix.toarray().T, side=1, overwrite_b=True)

@@ -47,12 +47,17 @@ def truncated_svd(matrix: "csr_array", rank: int, seed: int) -> tuple[Floats, Fl
 
     A matrix with fewer rows or columns than `rank` gives as many as it has.
     """
-    from scipy.linalg import qr
+    from scipy.linalg import qr, svdvals
 
     shape = matrix.shape[1], min(rank + _SPARE_DIMENSIONS, *matrix.shape)
     basis = np.random.default_rng(seed).standard_normal(shape, np.float32)
-    for _ in range(_PASSES):
-        basis, _ = qr(matrix.T @ (matrix @ basis), mode="economic", check_finite=False)
+    shift = 0.0
+    for done in range(_PASSES):
+        stretched = matrix.T @ (matrix @ basis) - shift * basis
+        basis, stretch = qr(stretched, mode="economic", check_finite=False)
+        if done:
+            # Centring the unwanted eigenvalues on zero makes them die away about twice as fast.
+            shift = (shift + float(svdvals(stretch)[-1])) / 2
     image = matrix @ basis
     squares, rotation = np.linalg.eigh(image.T @ image)
     return np.sqrt(squares[::-1][:rank].clip(min=0)), basis @ rotation[:, ::-1][:, :rank]
