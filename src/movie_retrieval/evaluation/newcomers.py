@@ -9,7 +9,7 @@ from movie_retrieval.data.split import Holdout
 from movie_retrieval.data.vocabulary import UNKNOWN
 from movie_retrieval.evaluation.metrics import ndcg
 from movie_retrieval.models.base import Task, unknown_film_bias
-from movie_retrieval.models.ranking.fit import liked_only, unblended_ranker
+from movie_retrieval.models.ranking.fit import USUAL_WEIGHTS, liked_only, ranker_with
 from movie_retrieval.models.ratings.biases import Biases
 from movie_retrieval.models.top_k import hide_seen, top_k
 
@@ -27,7 +27,7 @@ def evaluate_newcomers(dataset: Dataset, seed: int) -> dict[int, dict[str, Float
     holdouts = {given: reveal(dataset, users, given, seed) for given in GIVEN}
     if not any(map(len, holdouts.values())):
         return {}
-    ranker, predictor = unblended_ranker(train, seed), Biases().fit(Task(train))
+    ranker, predictor = ranker_with(USUAL_WEIGHTS, train, seed), Biases().fit(Task(train))
     popularity = like_counts(train)
 
     def measure(holdout: Holdout) -> dict[str, Floats]:

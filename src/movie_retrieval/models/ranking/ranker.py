@@ -5,51 +5,45 @@ from itertools import pairwise
 
 import numpy as np
 
-from movie_retrieval.arrays import Bools, Floats, Ints
+from movie_retrieval.arrays import Floats, Ints
 from movie_retrieval.data.histories import Queries
-from movie_retrieval.data.scale import LIKED_STARS, Scale
+from movie_retrieval.data.scale import LIKED_STARS
 from movie_retrieval.data.vocabulary import UNKNOWN
-from movie_retrieval.models.base import Pairs, Predictor
+from movie_retrieval.models.base import Predictor
+from movie_retrieval.models.ranking.blend import CANDIDATES, Blend
+from movie_retrieval.models.ranking.leanings import Leanings
 from movie_retrieval.models.ranking.taste import Taste
 from movie_retrieval.models.top_k import TopK, top_k
 from movie_retrieval.stored import Stored
 
-CANDIDATES = 100
-FEATURES = ("retrieval score", "retrieval place", "taste", "stars", "trend", "popularity")
-DISLIKED_STARS = 2.0
-FEWEST_DISLIKES = 3  # in a genre, and `DISLIKED_SHARE` of its ratings, before it is shunned
-DISLIKED_SHARE = 0.8
-
-_PLACES = -np.log(np.arange(CANDIDATES, dtype=np.float32) + 3)
+FAVOUR = 2.0  # multiplies a newcomer's scores in a favoured genre
 
 
 @dataclass(frozen=True, eq=False)
 class Ranker(Stored):
-    """A known user's candidates come from retrieval, and are ordered by a blend of `FEATURES`.
+    """A known user's candidates come from retrieval, and the blend orders them.
 
     A newcomer's ratings are a sample of their taste and not a sequence of viewings, so the taste
-    model alone orders every film for them.
+    model orders every film for them, and retrieval only says which films may be shown.
     """
 
     taste: Taste
-    blend: Floats  # float32, one weight for each of `FEATURES`
-    scale: Scale
-    genres: Bools  # [films, genres]
-    popularity: Floats  # float32 [films] log counts
-    trends: Floats  # float32 [periods, films] log recent counts
-    period_ends: Floats
+    blend: Blend
+    leanings: Leanings
 
     def rank(self, queries: Queries, retrieval: Floats, predictor: Predictor, k: int) -> TopK:
         """The best k of the films whose `retrieval` score is finite. Shunned genres come last."""
-        lists = self._order(queries, retrieval, predictor, k)
-        for row, (films, stars) in enumerate(self._histories(queries)):
-            if (shunned := self._shunned(films, stars)) is not None:
-                query = queries[row : row + 1]
-                parts = (
-                    np.where(out, -np.inf, retrieval[row, None]) for out in (shunned, ~shunned)
-                )
-                first, last = (self._order(query, part, predictor, k) for part in parts)
-                lists.films[row], lists.scores[row] = _chain(first, last)
+        welcome, held_back = retrieval, []
+        for row, history in enumerate(self._histories(queries)):
+            if (shunned := self.leanings.shunned(*history)) is not None:
+                welcome = welcome if held_back else retrieval.copy()
+                welcome[row, shunned] = -np.inf
+                held_back.append(row)
+        lists = self._order(queries, welcome, predictor, k)
+        for row in held_back:
+            if lists.films[row, -1] == UNKNOWN:
+                rest = np.where(welcome[row] == -np.inf, retrieval[row], -np.inf)[None]
+                _fill(lists, row, self._order(queries[row : row + 1], rest, predictor, k))
         return lists
 
     def reasons(self, query: Queries, films: Ints) -> Ints:
@@ -57,84 +51,60 @@ class Ranker(Stored):
         if not len(query.films):
             return np.full(len(films), UNKNOWN, np.int32)
         order = query.films.argsort()
-        history, stars = query.films[order], self.scale.to_stars(query.ratings[order])
+        history, stars = query.films[order], self.blend.scale.to_stars(query.ratings[order])
         shares = self.taste.shares(history, stars, films)
         liked = shares * (stars >= LIKED_STARS)
-        # A film whose shares sum to nothing stands in the list for other reasons than these.
+        # Both that rating and the history as a whole must do more for a film than its fame does.
         supported = np.minimum(liked.max(axis=1), shares.sum(axis=1)) > self.taste.prior[films]
         return np.where(supported, history[liked.argmax(axis=1)], UNKNOWN)
 
     def features(self, queries: Queries, candidates: TopK, predictor: Predictor) -> Floats:
-        """[queries, FEATURES, candidates], the same whatever the scale of retrieval's scores."""
-        films, scores = candidates
-        height, depth = films.shape
-        features = np.empty((height, len(FEATURES), depth), np.float32)
-        lowest = scores.min(axis=1, keepdims=True, where=films != UNKNOWN, initial=np.inf)
-        above = np.maximum(scores - lowest, 0)
-        features[:, 0] = above / np.maximum(above[:, :1], 1e-30)
-        features[:, 1] = _PLACES[:depth]
-        for row, history in enumerate(self._histories(queries)):
-            taste = self.taste.scores(*history, films[row])
-            features[row, 2] = np.log(taste + 0.05 * taste.max())
-        pairs = Pairs(np.arange(height).repeat(depth), films.ravel(), queries.now.repeat(depth))
-        features[:, 3] = self.scale.to_stars(predictor.predict(queries, pairs)).reshape(films.shape)
-        periods = self.period_ends.searchsorted(queries.now, side="right")
-        features[:, 4] = self.trends[periods[:, None], films]
-        features[:, 5] = self.popularity[films]
-        return features
+        """What the blend weighs."""
+        rows = zip(self._histories(queries), candidates.films, strict=True)
+        tastes = np.array([self.taste.scores(*history, films) for history, films in rows])
+        return self.blend.features(queries, candidates, tastes, predictor)
 
     def _order(self, queries: Queries, retrieval: Floats, predictor: Predictor, k: int) -> TopK:
         new = queries.users == UNKNOWN
-        if not new.any():
+        if not np.count_nonzero(new):
             return self._by_blend(queries, retrieval, predictor, k)
-        lists = top_k(self._by_taste(queries, retrieval), k)
+        lists = self._by_taste(queries, retrieval, k)
         if len(known := np.flatnonzero(~new)):
             blended = self._by_blend(queries[known], retrieval[known], predictor, k)
             lists.films[known], lists.scores[known] = blended
         return lists
 
-    def _by_taste(self, queries: Queries, retrieval: Floats) -> Floats:
-        scores = np.array([self.taste.scores(*history) for history in self._histories(queries)])
-        return np.where(retrieval > -np.inf, scores, -np.inf)
+    def _by_taste(self, queries: Queries, retrieval: Floats, k: int) -> TopK:
+        scores = np.empty(retrieval.shape, np.float32)
+        for row, history in zip(scores, self._histories(queries), strict=True):
+            row[:] = self.taste.scores(*history)
+            if (favoured := self.leanings.favoured(*history)) is not None:
+                row[favoured] *= FAVOUR
+        scores[retrieval == -np.inf] = -np.inf
+        return top_k(scores, k)
 
     def _by_blend(self, queries: Queries, retrieval: Floats, predictor: Predictor, k: int) -> TopK:
         films, scores = top_k(retrieval, max(k, CANDIDATES))
         candidates = TopK(films[:, :CANDIDATES], scores[:, :CANDIDATES])
-        blended = self.blend @ self.features(queries, candidates, predictor)
+        blended = self.blend.weights @ self.features(queries, candidates, predictor)
         if k > CANDIDATES:  # the rest follow in the order of retrieval
-            steps = np.log(
-                np.arange(CANDIDATES, films.shape[1], dtype=np.float32) / (CANDIDATES - 1)
-            )
-            blended = np.hstack([blended, blended.min(axis=1, keepdims=True) - steps])
+            places = np.arange(CANDIDATES, films.shape[1], dtype=np.float32) + 1
+            rest = blended.min(axis=1, keepdims=True) - np.log(places / CANDIDATES)
+            blended = np.hstack([blended, rest])
         blended[films == UNKNOWN] = -np.inf
         best = np.arange(len(films))[:, None], (-blended).argsort(axis=1, kind="stable")[:, :k]
         return TopK(films[best], blended[best])
 
     def _histories(self, queries: Queries) -> list[tuple[Ints, Floats]]:
-        stars = self.scale.to_stars(queries.ratings)
+        """The films and stars of each query."""
+        stars = self.blend.scale.to_stars(queries.ratings)
         return [(queries.films[a:b], stars[a:b]) for a, b in pairwise(queries.offsets.tolist())]
 
-    def _shunned(self, films: Ints, stars: Floats) -> Bools | None:
-        """The films of any genre that this person keeps disliking; None if there is no such genre.
 
-        People who pan five horror films do go on to watch more, and like a few, so no model
-        fitted to histories learns this.
-        """
-        disliked = stars <= DISLIKED_STARS
-        if np.count_nonzero(disliked) < FEWEST_DISLIKES:
-            return None
-        genres = self.genres.take(films, axis=0)
-        dislikes = genres[disliked].sum(axis=0)
-        shunned = dislikes >= np.maximum(FEWEST_DISLIKES, DISLIKED_SHARE * genres.sum(axis=0))
-        return self.genres[:, shunned].any(axis=1) if shunned.any() else None
-
-
-def _chain(first: TopK, last: TopK) -> tuple[Ints, Floats]:
-    """One list, then as much of another as fits, its scores lowered to stay behind."""
-    films, scores = first.films[0], first.scores[0]
+def _fill(lists: TopK, row: int, rest: TopK) -> None:
+    """Fill up a short list from another, whose scores are lowered to stay behind."""
+    films, scores = lists.films[row], lists.scores[row]
     taken = np.count_nonzero(films != UNKNOWN)
-    if taken < len(films) and last.films[0, 0] != UNKNOWN:
-        drop = max(0, last.scores[0, 0] - scores[taken - 1] + 1) if taken else 0
-        films[taken:] = last.films[0, : len(films) - taken]
-        scores[taken:] = last.scores[0, : len(films) - taken] - drop
-    return films, scores
+    drop = max(0, rest.scores[0, 0] - scores[taken - 1] + 1) if taken else 0
+    films[taken:] = rest.films[0, : len(films) - taken]
+    scores[taken:] = rest.scores[0, : len(films) - taken] - drop

@@ -20,7 +20,7 @@ MOST_FILMS = 8192  # with weights of their own
 IMAGINED_RATERS = 25  # of every film: the ridge that keeps rarely rated films quiet
 NOISE = (1.0, 3.5)  # how hard each signal is shrunk, against the noise of sampling a history
 WATCHED = 0.2  # the target for a film that was watched, and not liked
-PRIOR = 1e-3
+PRIOR = 0.05
 
 
 def fit_taste(train: Dataset, seed: int) -> Taste:

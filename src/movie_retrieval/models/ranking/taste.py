@@ -10,11 +10,12 @@ from movie_retrieval.stored import Stored
 
 SIZES = (4, 16, 64)  # the lengths of history that have weights of their own
 _LONGEST = [2 * size for size in SIZES[:-1]]
+_INTEREST = np.array([[1, 2, 5], [0, 0.55, 1.45]])  # stars, and the interest that they show
 
 
 def signals(stars: Floats, film_means: Floats) -> Floats:
-    """[2, ratings]: interest, which a low rating only weakens, and surprise, which has a sign."""
-    return np.array([0.3 * np.maximum(stars, 2) - 0.05, stars - film_means], np.float32)
+    """[2, ratings]: interest, of which one star shows none, and surprise, which has a sign."""
+    return np.array([np.interp(stars, *_INTEREST), stars - film_means], np.float32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,42 @@
+"""Two rules for a person whose ratings make a plain statement about a genre.
+
+Histories do not teach them: people who pan five horror films go on to watch more and like a few,
+and those who love the five best known mostly love other famous films.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from movie_retrieval.arrays import Bools, Floats, Ints
+from movie_retrieval.data.scale import LIKED_STARS
+from movie_retrieval.stored import Stored
+
+DISLIKED_STARS = 2.0
+FEWEST_RATINGS = 3
+DEVOTION = 0.7  # a genre's share of someone's likes, less its share of everyone's ratings
+
+_VOTES = np.array([-2, 1], np.float32)  # it takes two dislikes to cancel any better rating
+
+
+@dataclass(frozen=True, eq=False)
+class Leanings(Stored):
+    """Each rule marks the films of the genres that it picks, or gives None if it picks none."""
+
+    genres: Floats  # float32 [films, genres], 0 or 1
+    shares: Floats  # [genres] of all ratings
+
+    def shunned(self, films: Ints, stars: Floats) -> Bools | None:
+        """Genres that this person keeps disliking."""
+        votes = _VOTES.take(stars <= DISLIKED_STARS) @ self.genres.take(films, axis=0)
+        return self._films_of(votes >= FEWEST_RATINGS)
+
+    def favoured(self, films: Ints, stars: Floats) -> Bools | None:
+        """Genres that hold nearly all that this person likes, and not by being common."""
+        liked = films[stars >= LIKED_STARS]
+        likes = self.genres.take(liked, axis=0).sum(axis=0)
+        needed = np.maximum(FEWEST_RATINGS, len(liked) * (self.shares + DEVOTION))
+        return self._films_of(likes >= needed)
+
+    def _films_of(self, picked: Bools) -> Bools | None:
+        return self.genres[:, picked].any(axis=1) if np.count_nonzero(picked) else None
