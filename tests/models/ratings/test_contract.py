@@ -94,7 +94,8 @@ def test_answers_for_anyone_any_film_and_any_time(name, time):
 
 def test_knowing_nothing_it_predicts_about_the_mean(name):
     (rating,) = predict(chosen(name).fitted, newcomer({}), [UNKNOWN])
-    assert rating == pytest.approx(SPLIT.train.ratings.mean(), abs=0.5)
+    # The ratings given average 3. Those of any user for any film would average 2.25.
+    assert 2 < rating < 3.4
 
 
 def test_no_pairs_give_no_ratings(name):

@@ -5,7 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from movie_retrieval.models.base import Model, Predictor, Task, tunable
-from movie_retrieval.models.ratings.factors import FactorPredictor, from_factors, standardised
+from movie_retrieval.models.ratings.factors import (
+    FactorPredictor,
+    from_factors,
+    standardised,
+    with_unknown,
+)
 
 ROUNDS = 10
 
@@ -29,9 +34,5 @@ class Biases(Model[Predictor]):
             users = ((user_totals - others) / (train.lengths + self.user_penalty)).astype(
                 np.float32
             )
-        return from_factors(
-            train,
-            np.append(users, 0)[:, None],
-            np.append(films, 0)[:, None],
-            np.array([self.user_penalty]),
-        )
+        tables = with_unknown(users[:, None]), with_unknown(films[:, None])
+        return from_factors(train, *tables, np.array([self.user_penalty]))

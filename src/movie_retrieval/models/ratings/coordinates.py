@@ -15,6 +15,7 @@ from movie_retrieval.arrays import Floats, Ints
 from movie_retrieval.data.dataset import Dataset
 
 RATINGS_PER_JOB = 1 << 17
+THREADS = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +46,18 @@ class Side:
         return np.diff(self.offsets)
 
     def update(
-        self, other: "Side", residuals: Floats, means: Floats, precisions: Floats, noise: Floats
+        self,
+        other: "Side",
+        residuals: Floats,
+        precisions: Floats,
+        means: Floats | None = None,
+        rng: np.random.Generator | None = None,
     ) -> None:
-        """Move each coordinate to its posterior mean plus `noise` deviations, given a normal
-        prior, and keep `residuals` true. Rows are independent, so threads change nothing."""
-        prior = means.astype(np.float32, order="C"), precisions.astype(np.float32)
+        """Draw each coordinate from its posterior under a normal prior, or without `rng` move it
+        to the mode, and keep `residuals` true. Rows are independent: threads change nothing."""
+        zeros = np.zeros(self.vectors.shape, np.float32)
+        prior = zeros if means is None else means, precisions.astype(np.float32)
+        noise = zeros if rng is None else rng.standard_normal(zeros.shape, np.float32)
 
         def work(rows: tuple[int, int]) -> None:
             _update(
@@ -61,9 +69,10 @@ class Side:
         cuts = self.offsets.searchsorted(range(0, len(residuals), RATINGS_PER_JOB))
         jobs = list(pairwise([*cuts.tolist(), len(self.vectors)]))
         if len(jobs) == 1:
-            return work(jobs[0])
-        with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
-            list(pool.map(work, jobs))
+            work(jobs[0])
+        else:
+            with ThreadPoolExecutor(THREADS) as pool:
+                list(pool.map(work, jobs))
 
 
 def sides(train: Dataset, rank: int, rng: np.random.Generator) -> tuple[Side, Side]:
