@@ -60,9 +60,15 @@ class Dataset(Histories):
 
     def queries(self, users: Ints, now: float | None = None) -> Queries:
         """Users with at least one event, asking at `now`, or else right after their last one."""
-        if now is None:
-            return self.ask(users, users, self.times[self.offsets[users + 1] - 1])
-        return self.ask(users, users, np.full(len(users), now))
+        return self.ask(users, users, self._asking_times(users, now))
+
+    def everyone(self, now: float | None = None) -> Queries:
+        """`queries` of all users, without a copy of their events."""
+        users = np.arange(len(self))
+        return self.ask(slice(0, len(self)), users, self._asking_times(users, now))
+
+    def _asking_times(self, users: Ints, now: float | None) -> Floats:
+        return self.times[self.offsets[users + 1] - 1] if now is None else np.full(len(users), now)
 
     def revised(self) -> Self:
         """The dataset with everyone's latest opinions, for serving."""

@@ -51,6 +51,15 @@ class Split(Stored):
     ties: Ties
     seed: int
     cutoffs: list[float]  # under `time`, when validation and test begin
+    given: bool = False  # whether the user's own file holds the test ratings
+
+    @property
+    def tests_after_refit(self) -> bool:
+        """Whether a model learns the validation rows too, once its choices are made.
+
+        After a cut-off it would else be stale, and a given training file is meant to be used whole.
+        """
+        return self.rule == "time" or self.given
 
     @cached_property
     def train(self) -> Dataset:

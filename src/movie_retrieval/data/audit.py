@@ -1,0 +1,109 @@
+"""Checks that a split lets no model see what it is tested on, and the counts behind it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from movie_retrieval.arrays import Floats, Ints, blocks
+from movie_retrieval.data.dataset import Dataset
+from movie_retrieval.data.split import TEST, TRAIN, VALIDATION, Holdout, Split
+from movie_retrieval.errors import InputError, LeakageError
+
+
+@dataclass(frozen=True)
+class Audit:
+    train_ratings: int
+    validation_ratings: int
+    test_ratings: int
+    test_users: int
+    users_kept_in_training: int  # too short to split, or not active after the cut-off
+    test_ratings_without_history: int  # by users who first appear in the test period; not scored
+    test_ratings_of_unseen_films: int  # of films without training rows
+    targets_decided_by_tie: int  # test ratings at the very time of the user's last known one
+    leaks_future: bool
+
+    def lines(self) -> list[str]:
+        lines = [
+            f"{self.train_ratings:,} ratings to train on, {self.validation_ratings:,} to validate "
+            f"and {self.test_ratings:,} to test, for {self.test_users:,} users.",
+            f"{self.users_kept_in_training:,} users have nothing to hold out and stay in training.",
+            f"{self.targets_decided_by_tie:,} test targets were decided by a tie in time.",
+            f"{self.test_ratings_of_unseen_films:,} test ratings are of films unseen in training.",
+        ]
+        if self.test_ratings_without_history:
+            lines.append(
+                f"{self.test_ratings_without_history:,} test ratings are not scored: "
+                "their users have no earlier history."
+            )
+        if self.leaks_future:
+            lines.append("A random split leaks the future: its figures flatter every model.")
+        return lines
+
+
+def audit(split: Split) -> Audit:
+    """Raise `LeakageError` on a future leak, an overlap or a missing history."""
+    dataset = split.dataset
+    _check_no_overlap(dataset)
+    if split.rule == "last":  # a cut-off, by contrast, rightly leaves later users without one
+        missing = np.flatnonzero((split.train.lengths == 0) & (dataset.lengths > 0))
+        _refuse(dataset, missing, "has held-out ratings and a missing history")
+    for name, past, holdout in (
+        ("validation", split.train, split.validation),
+        ("test", split.before_test, split.test),
+    ):
+        if not len(holdout):
+            raise InputError(
+                f"--split {split.rule} leaves nothing for {name}: no user has both a history and a "
+                "rating to hold out. Give users three ratings or more, or try another --split."
+            )
+        if split.rule != "random":
+            _check_order(split, past, holdout, name)
+
+    sizes = [int(np.count_nonzero(split.parts == part)) for part in (TRAIN, VALIDATION, TEST)]
+    test = split.test
+    unscored = sizes[TEST] - len(test.targets.films)
+    tied = test.targets.times == _last_times(test)[test.targets.owners]
+    return Audit(
+        train_ratings=sizes[TRAIN],
+        validation_ratings=sizes[VALIDATION],
+        test_ratings=sizes[TEST],
+        test_users=len(test),
+        users_kept_in_training=int(np.count_nonzero(split.train.lengths == dataset.lengths)),
+        test_ratings_without_history=unscored,
+        test_ratings_of_unseen_films=int(np.sum(split.train.counts[test.targets.films] == 0)),
+        targets_decided_by_tie=int(tied.sum()) if split.rule == "last" else 0,
+        leaks_future=split.rule == "random" and not split.given,
+    )
+
+
+def _check_no_overlap(dataset: Dataset) -> None:
+    """Parts are disjoint by row, so they can overlap only where a user has a film twice."""
+    for rows in blocks(len(dataset), len(dataset.films) // len(dataset), 1 << 21):
+        block = dataset.events(rows)
+        pairs = np.sort((block.owners.astype(np.int64) << 32) + block.films)
+        if len(twice := pairs[1:][pairs[1:] == pairs[:-1]]):
+            user, film = divmod(int(twice[0]), 1 << 32)
+            raise LeakageError(
+                f"Overlap: user {dataset.users.ids[rows.start + user]!r} has film "
+                f"{dataset.catalogue.vocabulary.ids[film]!r} twice, so it could be both learnt and "
+                "tested. Run `validate` again, which keeps first viewings."
+            )
+
+
+def _check_order(split: Split, past: Dataset, holdout: Holdout, name: str) -> None:
+    first = np.minimum.reduceat(holdout.targets.times, holdout.targets.offsets[:-1])
+    known = np.maximum(_last_times(holdout), holdout.queries.now)
+    if split.rule == "time":
+        known = np.maximum(known, past.end)
+    fault = f"has a {name} rating older than what the model may know: a future leak"
+    _refuse(split.dataset, holdout.queries.users[first < known], fault)
+
+
+def _last_times(holdout: Holdout) -> Floats:
+    return np.maximum.reduceat(holdout.queries.times, holdout.queries.offsets[:-1])
+
+
+def _refuse(dataset: Dataset, users: Ints, fault: str) -> None:
+    if len(users):
+        user = dataset.users.ids[users[0]]
+        raise LeakageError(f"User {user!r} {fault}. Run `validate` and `split` again.")
