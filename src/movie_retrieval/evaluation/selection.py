@@ -25,6 +25,14 @@ class Choice(Generic[Fitted]):
     fitted: Fitted
     quality: float  # on validation: NDCG@10, or minus the RMSE
 
+    @property
+    def metric(self) -> str:
+        return "rmse" if isinstance(self.fitted, Predictor) else "ndcg@10"
+
+    @property
+    def figure(self) -> float:
+        return abs(self.quality)
+
 
 def rating_errors(predictor: Predictor, holdout: Holdout) -> Floats:
     targets = holdout.targets
@@ -42,19 +50,27 @@ def judge_on(holdout: Holdout, width: int) -> Callable[[Any], float]:
     return judge
 
 
+def first_task(split: Split, seed: int | None = None) -> Task[Any]:
+    """Learn from training rows and be judged on validation, by default with the split's seed."""
+    validation = split.validation.sample(MOST_JUDGED_USERS, split.seed)
+    judge = judge_on(validation, len(split.train.catalogue))
+    return Task(split.train, split.rule, split.seed if seed is None else seed, validation, judge)
+
+
 def choose(
     kind: type[Model[Fitted]],
     split: Split,
     settings: Mapping[str, Any] | None = None,
     checkpoints: Path | None = None,
+    seed: int | None = None,
 ) -> Choice[Fitted]:
     """Fit each point of the model's grid on training rows, and keep the best on validation.
 
     `settings` override the grid's.
     """
-    validation = split.validation.sample(MOST_JUDGED_USERS, split.seed)
-    judge = judge_on(validation, len(split.train.catalogue))
-    task: Task[Fitted] = Task(split.train, split.rule, split.seed, validation, judge)
+    task = first_task(split, seed)
+    judge = task.judge
+    assert judge is not None
     models = dict.fromkeys(kind(**{**point, **(settings or {})}) for point in kind.grid)
 
     def attempt(number: int, model: Model[Fitted]) -> Choice[Fitted]:
@@ -71,6 +87,10 @@ def refit(
     """The same choice, having learnt from `rows`."""
     task = Task(rows, split.rule, split.seed, previous=choice.fitted, checkpoints=checkpoints)
     return replace(choice, fitted=fit(choice.model, task))
+
+
+def for_test(choice: Choice[Fitted], split: Split) -> Choice[Fitted]:
+    return refit(choice, split, split.before_test) if split.tests_after_refit else choice
 
 
 def fit(model: Model[Fitted], task: Task[Fitted]) -> Fitted:
