@@ -4,6 +4,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from movie_retrieval import RetrievalService
+from tests.builders import planted
+from tests.bundles import export_quickly
+
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -15,3 +19,21 @@ def real_data():
     if not folder:
         pytest.skip("set MOVIE_RETRIEVAL_DATA to a folder of MovieLens data")
     return Path(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MOVIE_RETRIEVAL_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def artifacts(tmp_path_factory):
+    """A bundle of `planted()`, for tests that only read it."""
+    return export_quickly(planted(), tmp_path_factory.mktemp("artifacts"))
+
+
+@pytest.fixture(scope="session")
+def service(artifacts):
+    return RetrievalService.load(artifacts)

@@ -1,0 +1,48 @@
+"""Writing files and folders so that a failure or a kill leaves the old ones whole."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """A path beside `target` to write a file or folder at. On success it takes `target`'s place."""
+    draft, old = (target.with_name(f".{target.name}.{tag}") for tag in ("draft", "old"))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    remove(draft, old)
+    try:
+        yield draft
+        if draft.is_dir() and target.exists():
+            target.rename(old)  # a rename cannot replace a folder
+        draft.replace(target)
+    finally:
+        remove(draft, old)
+
+
+def remove(*paths: Path) -> None:
+    for path in paths:
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            path.unlink(missing_ok=True)
+
+
+def flush(path: Path) -> None:
+    """Have a file reach the disk, so that a power cut cannot undo what came before a rename."""
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
+def write_text(target: Path, text: str) -> None:
+    with replacing(target) as draft:
+        draft.write_text(text, encoding="utf-8")
+        flush(draft)
+
+
+def write_json(target: Path, value: Any) -> None:
+    write_text(target, json.dumps(value, indent=2, allow_nan=False) + "\n")

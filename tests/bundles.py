@@ -1,0 +1,21 @@
+"""Bundles made without the pipeline or TensorFlow, for tests of serving."""
+
+from movie_retrieval.data.split import split_dataset
+from movie_retrieval.evaluation.selection import choose, first_task
+from movie_retrieval.export.bundle import build_bundle, publish
+from movie_retrieval.models.ranking.fit import fit_ranker
+from movie_retrieval.models.recommender import Recommender
+from movie_retrieval.models.registry import RATING_MODELS, RETRIEVAL_MODELS, model_class
+
+
+def bundle_of(dataset, model="svd"):
+    split = split_dataset(dataset)
+    scorer = choose(model_class(model, RETRIEVAL_MODELS), split).fitted
+    predictor = choose(model_class("biases", RATING_MODELS), split).fitted
+    recommender = Recommender(scorer, predictor, fit_ranker(first_task(split), scorer, predictor))
+    return build_bundle(recommender, split.dataset, "last", 0, "<h1>Recommender report</h1>")
+
+
+def export_quickly(dataset, folder, model="svd"):
+    publish(bundle_of(dataset, model), model, folder, check=lambda reloaded: None)
+    return folder

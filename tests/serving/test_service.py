@@ -1,0 +1,187 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from movie_retrieval import Filters, InputError, RetrievalService
+from movie_retrieval.data.scale import Scale
+from tests.builders import GROUP_SIZE, planted
+from tests.bundles import export_quickly
+
+STAGES = ["retrieval", "ranking"]
+FILMS = [f"{film:03}" for film in range(80)]
+
+
+def ids(result):
+    return [item.movie_id for item in result.items]
+
+
+def groups(result):
+    return [int(id_) // GROUP_SIZE for id_ in ids(result)]
+
+
+def seen(service, user_id):
+    return {rated.movie.movie_id for rated in service.history(user_id)}
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_known_user_gets_their_own_taste(service, stage):
+    result = service.recommend("001", k=5, stage=stage)
+    assert groups(result) == [1] * 5
+    assert [item.rank for item in result.items] == [1, 2, 3, 4, 5]
+    assert not result.fallback_used
+    assert result.model_version.startswith("svd-")
+
+
+@pytest.mark.parametrize("stage", STAGES)
+@pytest.mark.parametrize("diversity", [0, 0.5])
+def test_a_huge_k_gives_each_unseen_film_once(service, stage, diversity):
+    result = service.recommend("002", k=10**30, stage=stage, diversity=diversity)
+    assert sorted(ids(result)) == sorted(set(FILMS) - seen(service, "002"))
+    assert np.isfinite([item.score for item in result.items]).all()
+
+
+@pytest.mark.parametrize("who", [{"user_id": "nobody"}, {"user_id": "1"}, {"ratings": {}}])
+def test_a_stranger_gets_the_most_rated_films(service, who):
+    counts = np.bincount(planted().films)
+    result = service.recommend(**who, k=3)
+    assert result.fallback_used
+    assert ids(result) == sorted(FILMS, key=lambda film: -counts[int(film)])[:3]
+
+
+def test_a_newcomer_is_answered_alike_by_id_title_and_file(service, tmp_path):
+    path = tmp_path / "mine.csv"
+    path.write_text(
+        "title,year,rating\nFilm 41,1991,5\nNo Such Film,1950,4\nFilm 42,1992,5\nFilm 3,1983,1\n"
+    )
+    by_id = service.recommend(ratings={"041": 5, "042": 5, "003": 1}, k=5)
+    by_title = service.recommend(like=["film 42", "Film 41 (1991)"], dislike="Film 3", k=5)
+    by_file = service.recommend(ratings=path, k=5)
+    assert groups(by_id) == [2] * 5
+    assert by_id.items == by_title.items == by_file.items
+    assert [(match.row, match.movie_id) for match in by_file.matched] == [
+        (1, "041"),
+        (3, "042"),
+        (4, "003"),
+    ]
+    assert [miss.row for miss in by_file.unmatched] == [2]
+    assert by_id.items[0].reason in {
+        "because you rated Film 41 (1991)",
+        "because you rated Film 42 (1992)",
+    }
+    assert 1 <= by_id.items[0].predicted_rating <= 5
+
+
+@given(
+    st.dictionaries(st.sampled_from(FILMS), st.integers(1, 5), min_size=1), st.sampled_from(STAGES)
+)
+def test_the_order_of_ratings_does_not_matter_and_rated_films_stay_out(service, ratings, stage):
+    result = service.recommend(ratings=ratings, stage=stage)
+    assert result == service.recommend(ratings=dict(reversed(ratings.items())), stage=stage)
+    assert not set(ids(result)) & set(ratings)
+
+
+def test_watched_films_count_as_seen(service):
+    first = ids(service.recommend(like=["Film 41"]))[0]
+    assert first not in ids(service.recommend(like=["Film 41"], watched=[first], k=100))
+
+
+def test_in_a_watch_log_a_dislike_is_not_interest(tmp_path):
+    dataset = planted()
+    log = replace(dataset, ratings=np.ones_like(dataset.ratings), scale=Scale(1, 1))
+    service = RetrievalService.load(export_quickly(log, tmp_path))
+    result = service.recommend(ratings={"001": 1, "002": 1, "003": 1, "041": 5}, k=80)
+    assert groups(result)[:5] == [2] * 5
+    assert "001" not in ids(result)
+    assert result.items[0].predicted_rating is None
+    assert result.items[0].reason == "because you watched Film 41 (1991)"
+    with pytest.raises(InputError, match="without ratings"):
+        service.predict(["001"], ["001"])
+
+
+@pytest.mark.parametrize("stage", STAGES)
+@pytest.mark.parametrize(
+    ("filters", "passes"),
+    [
+        (Filters(genres=["genre 3"]), lambda film: film >= 60),
+        (Filters(exclude_genres=["Genre 0"]), lambda film: film >= 20),
+        (Filters(min_year=1990, max_year=1994), lambda film: 10 <= film % 30 <= 14),
+        (Filters(min_ratings=40), lambda film: np.sum(planted().films == film) >= 40),
+        (Filters(allow=["070", "071", "072"], deny=["071"]), lambda film: film in (70, 72)),
+        (Filters(allow=[]), lambda film: False),
+    ],
+)
+def test_a_filtered_list_holds_every_film_that_qualifies(service, stage, filters, passes):
+    qualifying = {film for film in FILMS if passes(int(film))} - seen(service, "000")
+    assert set(ids(service.recommend("000", 80, stage=stage, filters=filters))) == qualifying
+    assert len(service.recommend("000", 5, stage=stage, filters=filters).items) == min(
+        5, len(qualifying)
+    )
+
+
+def test_diversity_keeps_the_best_film_and_widens_the_rest(service):
+    plain, varied = (service.recommend("001", 5, diversity=level) for level in (0, 0.9))
+    assert ids(plain)[0] == ids(varied)[0]
+    assert len(set(groups(varied))) > len(set(groups(plain)))
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_all_users_get_the_lists_they_get_alone(service, stage):
+    (block,) = service.recommend_all(3, stage=stage)
+    for user_id, films in list(zip(block.user_ids, block.films, strict=True))[::17]:
+        assert [FILMS[film] for film in films] == ids(service.recommend(user_id, 3, stage=stage))
+
+
+def test_predictions_keep_their_order_and_cover_strangers(service):
+    users, films = ["007", "nobody", "001", "007"], ["005", "005", "none", "005"]
+    ratings = service.predict(users, films)
+    alone = [service.predict([user], [film])[0] for user, film in zip(users, films, strict=True)]
+    assert ratings.tolist() == pytest.approx(alone)
+    assert ratings[1] == pytest.approx(planted().ratings.mean(), abs=0.4)
+
+
+def test_similar_search_and_history(service):
+    assert groups(service.similar("Film 25", k=5)) == [1] * 5
+    assert groups(service.similar("025", 5, filters=Filters(genres=["Genre 2"]))) == [2] * 5
+    assert service.search("film 25")[0].genres == ["Genre 1"]
+    times = [rated.timestamp for rated in service.history("003")]
+    assert len(times) == 15
+    assert times == sorted(times, reverse=True)
+
+
+@pytest.mark.parametrize(
+    ("request_", "message"),
+    [
+        ({}, "whom"),
+        ({"user_id": "001", "ratings": {"001": 5}}, "not both"),
+        ({"user_id": 42}, "is text"),
+        ({"user_id": " "}, "not blank"),
+        ({"user_id": "001", "k": 0}, "1 or more"),
+        ({"user_id": "001", "k": 2.5}, "whole number"),
+        ({"user_id": "001", "stage": "final"}, "'retrieval' or 'ranking'"),
+        ({"user_id": "001", "diversity": 2}, "0 to 1"),
+        ({"user_id": "001", "filters": Filters(genres=["Opera"])}, "Genre 0, Genre 1"),
+        ({"ratings": {"999": 5}}, "No film has the id '999'"),
+        ({"ratings": {"001": 8}}, "from 0.5 to 5"),
+        ({"ratings": {"001": float("nan")}}, "nan"),
+        ({"like": ["Film 3"], "dislike": ["film 3"]}, "both liked and disliked"),
+    ],
+)
+def test_bad_requests_name_the_cause(service, request_, message):
+    with pytest.raises(InputError, match=message):
+        service.recommend(**request_)
+
+
+def test_serving_imports_nothing_heavy(artifacts):
+    script = (
+        "import sys; from movie_retrieval import RetrievalService;"
+        "RetrievalService.load(sys.argv[1]).recommend('001');"
+        "print({'tensorflow', 'keras', 'pandas', 'numba', 'scipy'} & set(sys.modules))"
+    )
+    assert (
+        subprocess.check_output([sys.executable, "-c", script, artifacts], text=True) == "set()\n"
+    )
