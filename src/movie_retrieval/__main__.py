@@ -1,0 +1,3 @@
+from movie_retrieval.cli import main
+
+main()

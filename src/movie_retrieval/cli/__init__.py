@@ -1,0 +1,70 @@
+"""The command line: parse, call, print. A command imports what it needs when it runs."""
+
+import errno
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from movie_retrieval.cli import building, querying, servers
+from movie_retrieval.errors import MovieRetrievalError
+from movie_retrieval.progress import note
+
+COMMANDS = {
+    "Build": building.COMMANDS,
+    "Ask": querying.COMMANDS,
+    "Serve": servers.COMMANDS,
+}
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("movie-retrieval"))
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Build, honestly evaluate and serve a movie recommender.
+
+    Example: movie-retrieval all --dataset sample
+    """
+
+
+def make_app(wanted: str | None = None) -> typer.Typer:
+    """With only the `wanted` command if there is one: preparing them all slows a start-up."""
+    app = typer.Typer(
+        callback=_root, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+    )
+    known = any(wanted in commands for commands in COMMANDS.values())
+    for panel, commands in COMMANDS.items():
+        for name, command in commands.items():
+            if name == wanted or not known:
+                app.command(name, rich_help_panel=panel)(command)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    try:
+        make_app(arguments[0] if arguments else None)(arguments, prog_name="movie-retrieval")
+    except (MovieRetrievalError, OSError, MemoryError) as error:
+        note(f"Error: {_explain(error)}")
+        sys.exit(2)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "Out of memory. Use --sample-fraction, a smaller model or a larger machine."
+    if not isinstance(error, OSError):
+        return str(error)
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "The disk is full. Free some space and run the command again; nothing was replaced."
+    where = f"{error.filename}: " if error.filename else ""
+    return f"{where}{error.strerror or error}. Check the path, its permissions and the free space."

@@ -1,0 +1,125 @@
+"""Commands that build and measure models."""
+
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from movie_retrieval.cli.options import ARTIFACTS, Artifacts, ConfigFile, run_options
+from movie_retrieval.extras import require
+from movie_retrieval.pipeline.config import DATA_STAGES, STAGE_OPTIONS
+from movie_retrieval.progress import note
+
+Task = Literal["retrieval", "rating"]
+
+_STAGE_HELP = {
+    "download": ("Fetch a data set into the cache, and verify it.", "--dataset ml-1m"),
+    "validate": ("Read the ratings and check them against the contract.", "--data ratings.csv"),
+    "split": ("Hold out validation and test ratings, and audit for leaks.", "--split time"),
+    "baseline": ("Fit popularity and recent popularity.", "--artifacts artifacts"),
+    "train": ("Fit the models, making every choice on validation.", "--model ease"),
+    "evaluate": ("Score test, and write metrics.json and report.html.", "--sensitivity"),
+    "export": ("Refit on every rating; write the bundle and SavedModel.", "--artifacts artifacts"),
+}
+
+
+@run_options(STAGE_OPTIONS)
+def run_all(artifacts: Artifacts = ARTIFACTS, config: ConfigFile = None, **options: Any) -> None:
+    """Run every stage, from ratings to a bundle, and print the results.
+
+    Example: movie-retrieval all --data ratings.csv --movies movies.csv
+    """
+    from movie_retrieval.pipeline import run
+
+    _print_results(run.run_all(artifacts, config, **options))
+
+
+def _stage_command(stage: str) -> Callable[..., None]:
+    @run_options(DATA_STAGES[:2] if stage == "validate" else [stage])
+    def command(
+        artifacts: Artifacts = ARTIFACTS, config: ConfigFile = None, **options: Any
+    ) -> None:
+        from movie_retrieval.pipeline import run
+
+        _print_results(run.run_stage(stage, artifacts, config, **options))
+
+    summary, example = _STAGE_HELP[stage]
+    command.__doc__ = f"{summary}\n\nExample: movie-retrieval {stage} {example}"
+    return command
+
+
+@run_options([*DATA_STAGES, "train"])
+def compare(
+    artifacts: Artifacts = ARTIFACTS,
+    config: ConfigFile = None,
+    task: Annotated[Task, typer.Option(help="Rank films, or predict ratings.")] = "retrieval",
+    models: Annotated[
+        str, typer.Option(metavar="A,B", help="Only these models.", show_default="all")
+    ] = "",
+    **options: Any,
+) -> None:
+    """Fit every model on one split, and rank them on validation.
+
+    Without --dataset or --data, it takes the data that DIR was last given.
+
+    Example: movie-retrieval compare --data ratings.csv --task rating
+    """
+    from movie_retrieval.evaluation.tables import leaderboard
+    from movie_retrieval.pipeline import compare
+
+    board = compare.compare(artifacts, config, task, models.replace(",", " ").split(), **options)
+    print(f"\n{leaderboard(board).text()}\nTo serve {board['winner']}:\n{board['command']}")
+
+
+@run_options([*DATA_STAGES, "train"])
+def tune(
+    artifacts: Artifacts = ARTIFACTS,
+    config: ConfigFile = None,
+    task: Annotated[
+        Task | None,
+        typer.Option(
+            help="Whether to tune --model or --rating-model.", show_default="the one given"
+        ),
+    ] = None,
+    minutes: Annotated[float, typer.Option(min=0, help="The time budget.")] = 10,
+    output: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Where to write.", show_default="DIR/tuned.toml"),
+    ] = None,
+    **options: Any,
+) -> None:
+    """Search a model's settings on validation, and write a file for `all --config`.
+
+    Example: movie-retrieval tune --dataset ml-100k --model ease --minutes 1
+    """
+    require("optuna", "tune")
+    from movie_retrieval.pipeline import tune
+
+    path = tune.tune(artifacts, config, task, minutes, output, **options)
+    note(f"Wrote {path}. To serve it:")
+    print(
+        shlex.join(["movie-retrieval", "all", "--config", str(path), "--artifacts", str(artifacts)])
+    )
+
+
+def _print_results(results: dict[str, Any] | None) -> None:
+    from movie_retrieval.evaluation.tables import headline_tables
+
+    if results is None:
+        return
+    if results["data"]["generated"]:
+        print("\nThese figures are on generated ratings, and say nothing about real people.")
+    if results["split"]["audit"]["leaks_future"]:
+        print("\nThese figures are on a random split, which leaks the future.")
+    for table in headline_tables(results):
+        print(f"\n{table.text()}", end="")
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "all": run_all,
+    **{stage: _stage_command(stage) for stage in STAGE_OPTIONS},
+    "compare": compare,
+    "tune": tune,
+}

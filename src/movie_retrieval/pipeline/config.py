@@ -1,0 +1,121 @@
+"""The options of a run. The command line imports this before anything heavy."""
+
+import tomllib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+from movie_retrieval.choices import SplitRule, Ties
+from movie_retrieval.data.options import ReadOptions
+from movie_retrieval.errors import InputError
+from movie_retrieval.models.registry import DEFAULT_MODEL, DEFAULT_RATING_MODEL
+
+T = TypeVar("T")
+
+SOURCE_OPTIONS = ("dataset", "data", "movies", "mirror")
+NEURAL_OPTIONS = ("epochs", "batch_size", "patience")
+DATA_STAGES = ("download", "validate", "split")
+_SEEDS = range(2**31)
+
+
+@dataclass(frozen=True)
+class RunConfig(ReadOptions):
+    """Each field is an option of `all`, and a key of a config file."""
+
+    dataset: str = "ml-100k"
+    data: str | None = None
+    movies: str | None = None
+    mirror: str | None = None
+    split: SplitRule = "last"
+    ties: Ties = "hash"
+    test: str | None = None
+    model: str = DEFAULT_MODEL
+    rating_model: str = DEFAULT_RATING_MODEL
+    preset: str | None = None
+    epochs: int | None = None
+    batch_size: int | None = None
+    patience: int | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    rating_settings: dict[str, Any] = field(default_factory=dict)
+    sensitivity: bool = False
+
+    def __post_init__(self) -> None:
+        if self.seed not in _SEEDS:
+            raise InputError(f"--seed is a whole number from 0 to {_SEEDS[-1]}; got {self.seed}.")
+        for name in NEURAL_OPTIONS:
+            if (value := getattr(self, name)) is not None and value < 1:
+                raise InputError(f"{flag(name)} is 1 or more; got {value}.")
+
+    @property
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(**{part.name: getattr(self, part.name) for part in fields(ReadOptions)})
+
+    def data_options(self) -> dict[str, Any]:
+        """The options, other than defaults, that lead to this run's split."""
+        names = [*(name for stage in DATA_STAGES for name in STAGE_OPTIONS[stage]), "seed"]
+        values, defaults = vars(self), vars(RunConfig())
+        return {name: values[name] for name in names if values[name] != defaults[name]}
+
+
+# The stages in order, and the options that each one settles. All of them take the seed.
+STAGE_OPTIONS: dict[str, tuple[str, ...]] = {
+    "download": SOURCE_OPTIONS,
+    "validate": tuple(part.name for part in fields(ReadOptions) if part.name != "seed"),
+    "split": ("split", "ties", "test"),
+    "baseline": (),
+    "train": ("model", "rating_model", "preset", *NEURAL_OPTIONS, "settings", "rating_settings"),
+    "evaluate": ("sensitivity",),
+    "export": (),
+}
+
+
+def flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
+def gather_options(config: Path | str | None, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that were given, in a TOML file or beside it; those beside it win."""
+    given = {name: value for name, value in options.items() if value is not None}
+    if config is not None:
+        try:
+            saved = tomllib.loads(Path(config).read_text(encoding="utf-8-sig"))
+        except ValueError as error:
+            raise InputError(f"{config} is not TOML: {error}. Correct it.") from error
+        checked(RunConfig, saved, str(config))
+        if given.keys() & {"dataset", "data"}:
+            saved = {
+                name: saved[name] for name in saved.keys() - {"dataset", "data", "movies", "test"}
+            }
+        given = saved | given
+    if "dataset" in given and "data" in given:
+        raise InputError("--dataset and --data both name the ratings. Give one of them.")
+    if "movies" in given and "data" not in given:
+        raise InputError("--movies is the catalogue of your own ratings. Give them with --data.")
+    if "test" in given and "split" in given:
+        raise InputError("--test is a split of its own. Give either it or --split.")
+    for name in given.keys() & {"data", "movies", "test"}:
+        given[name] = str(Path(given[name]).expanduser().absolute())
+    return checked(RunConfig, given, "the options")
+
+
+def checked(kind: type[T], values: Mapping[str, Any], where: str) -> dict[str, Any]:
+    """`values` as the types of the dataclass's fields. A key that it lacks is an error."""
+    from pydantic import TypeAdapter, ValidationError
+
+    _refuse_unknown(values, [part.name for part in fields(kind)], where)  # type: ignore[arg-type]
+    try:
+        made = TypeAdapter(kind).validate_python(dict(values))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        if cause := fault.get("ctx", {}).get("error"):
+            raise InputError(str(cause)) from error
+        key = ".".join(map(str, fault["loc"]))
+        raise InputError(f"In {where}, {key} is {fault['input']!r}. {fault['msg']}.") from error
+    return {name: getattr(made, name) for name in values}
+
+
+def _refuse_unknown(keys: Collection[str], known: list[str], where: str) -> None:
+    if unknown := [repr(key) for key in keys if key not in known]:
+        remedy = f"The keys are: {', '.join(known)}." if known else "It takes none."
+        raise InputError(f"Unknown key {', '.join(unknown)} in {where}. {remedy}")
