@@ -13,6 +13,11 @@ from movie_retrieval.errors import InputError
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")  # or three decimals: there is no telling
+_WITH_POINT = re.compile(r"\d+[.,]0")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,.\s]\d{3})+")
+_MANGLED = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!)|\d[.,]\d+E\+\d+")
+
+SPOILT = "looks like an id that a spreadsheet or data frame has rewritten. Save the ids as text."
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,17 @@ def parse_number(text: str) -> float:
     if not _NUMBER.fullmatch(text) or _THOUSANDS.fullmatch(text):
         return math.nan
     return float(text.replace(",", "."))
+
+
+def spoilt_id(ids: list[str]) -> int | None:
+    """The place of an id that was once taken for a number: 12.0, 1,200 or 1.2E+11.
+
+    Any text is a fair id, so the first two count only if the whole column is written that way.
+    """
+    if all(map(_WITH_POINT.fullmatch, ids)):
+        return 0 if ids else None
+    pattern = _GROUPED if all(len(id_) < 4 or _GROUPED.fullmatch(id_) for id_ in ids) else _MANGLED
+    return next((at for at, id_ in enumerate(ids) if pattern.fullmatch(id_)), None)
 
 
 def as_numpy(values: pa.Array) -> np.ndarray:

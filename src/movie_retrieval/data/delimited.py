@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import IO
@@ -94,9 +95,11 @@ def _next_chunk(text: IO[str], source: Source, line: int, size: int) -> str:
 
 def _spread_sections(chunk: str, section: str) -> tuple[str, str]:
     """Start each row with the number in the `17:` line above it, and blank that line."""
-    parts = []
-    for part in f"\n{chunk}".split(":\n"):
-        rows, _, following = ("\n" * bool(parts) + part).rpartition("\n")
+    if " " in chunk:
+        chunk = re.sub(r": +\n", ":\n", chunk)
+    parts: list[str] = []
+    for part in chunk.split(":\n"):
+        rows, _, following = f"\n{part}".rpartition("\n")
         parts.append(rows.replace("\n", f"\n{section},"))
         section = following or section
     return "\n".join(parts)[1:] + "\n", section

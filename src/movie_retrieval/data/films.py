@@ -29,6 +29,7 @@ _FIRST_FLAG = 6
 _NO_GENRE = {"", "(no genres listed)", "unknown", "\\n", "null", "n/a"}
 _YEAR = re.compile(r"\b(1[89]\d\d|2[01]\d\d)\b")
 _TITLE_YEAR = re.compile(r"\((1[89]\d\d|2[01]\d\d)(?:[-\u2013]\d*\s*)?\)+$")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]+")  # would break a line, or drive a terminal
 _IMDB_ID = re.compile(r"(?:tt)?(\d{1,9})(?:\.0)?")
 _LINKS = Form({"movie": MOVIE_NAMES, "imdb": ("imdb_id",)}, ("movie",))
 
@@ -44,7 +45,7 @@ class Film:
 def read_films(
     source: Source, links: Source | None, options: ReadOptions
 ) -> tuple[dict[str, Film], int]:
-    """Each listed film by id, and how many rows repeat an id. The first row for an id counts."""
+    """Each listed film by id, and how many rows are left out: repeats of an id, and bare ids."""
     table = read_table(source, _form(options), options.encoding)
     ids = table.column("movie")
     ids.require(ids.filled, "should be a movie id. Fill it in, or delete the row.")
@@ -53,7 +54,7 @@ def read_films(
     tweeted = table.layout.separator == "::" and min(map(len, table.text("movie")), default=0) == 7
     columns = map(table.text, ("movie", "title", "year", "movie" if tweeted else "imdb"))
     for id_, title, year, imdb_id, genres in zip(*columns, _genres(table), strict=True):
-        if id_ not in films:
+        if id_ not in films and (title or genres):
             films[id_] = Film(*_dated_title(title or id_, year), genres, _imdb_id(imdb_id))
     if links:
         linked = read_table(links, _LINKS, options.encoding)
@@ -119,7 +120,7 @@ def _by_position(rows: list[list[str]]) -> Positions | None:
 
 
 def _dated_title(title: str, year_cell: str) -> tuple[str, int]:
-    title = unicodedata.normalize("NFC", title)
+    title = unicodedata.normalize("NFC", _CONTROL.sub(" ", title))
     if own := _TITLE_YEAR.search(title):
         return title, int(own[1])
     if apart := _YEAR.search(year_cell):

@@ -38,7 +38,7 @@ def find_inputs(path: Path, movies: Path | None = None) -> Inputs:
         ratings = _ratings_among(files, path)
     else:
         files, ratings = [], [Source(_existing(path))]
-    beside = _beside(ratings[0], files)
+    beside = [file for file in _beside(ratings[0], files) if file != ratings[0]]
 
     if movies is None:
         catalogue, near = _first(beside, _CATALOGUE), beside

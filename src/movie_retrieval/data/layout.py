@@ -39,6 +39,10 @@ class Layout:
     skip: int = 0  # lines before the first row of data
     sectioned: bool = False  # Netflix: a line `17:` gives the first cell of the rows below it
 
+    @property
+    def unused(self) -> list[str]:
+        return [self.label(at) for at in range(self.width) if at not in self.positions.values()]
+
     def label(self, position: int) -> str:
         named = self.header and self.header[position]
         return named or f"column {position + 1}"
@@ -48,7 +52,7 @@ def find_layout(lines: list[str], form: Form, source: Source) -> Layout:
     """The header is the line that names the most roles, whatever stands above it."""
     filled = [line for line in lines if line.strip()]
     if not filled:
-        raise InputError(f"{source} is empty. Export or download it again.")
+        raise _empty(source)
     sectioned = form.headerless is not None and bool(_SECTION.fullmatch(filled[0].strip()))
     if sectioned:
         filled = [f"0,{line}" for line in filled if not _SECTION.fullmatch(line.strip())] or ["0,0"]
@@ -65,17 +69,17 @@ def find_layout(lines: list[str], form: Form, source: Source) -> Layout:
             mark = ","
         return Layout(header, match_header(header, form, source), len(header), mark, at + 1)
 
-    rows = [cells for line in filled if any(cells := _cells(line, separator))] or [[]]
-    if form.headerless and not _match(rows[0], form):
-        positions = _by_position(rows, form, sectioned)
+    rows = [cells for line in filled if any(cells := _cells(line, separator))]
+    if not rows:
+        raise _empty(source)
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    if not _match(rows[0], form) and not _stands_out(rows):
+        positions = _by_position([row for row in rows if len(row) == width], form, sectioned)
         if positions:
-            width = Counter(map(len, rows)).most_common(1)[0][0]
             if positions.get("title") == max(positions.values()) == 2:
                 width = 3  # Netflix does not quote the commas in its titles
-            skip = int(_looks_like_header(rows))
-            if not skip:
-                return Layout([], positions, width, separator, 0, sectioned)
-    raise _missing(header if found else max(rows, key=len), form, source)
+            return Layout([], positions, width, separator, 0, sectioned)
+    raise _missing(header if found else rows[0], form, source)
 
 
 def match_header(header: list[str], form: Form, source: Source) -> Positions:
@@ -102,9 +106,9 @@ def _match(header: list[str], form: Form) -> Positions:
 
 
 def _by_position(rows: list[list[str]], form: Form, sectioned: bool) -> Positions | None:
-    assert form.headerless
     width = len(rows[0])
-    if not all(name.isdecimal() and 0 < int(name) <= width for name in form.chosen.values()):
+    numbered = all(name.isdecimal() and 0 < int(name) <= width for name in form.chosen.values())
+    if not form.headerless or not numbered:
         return None
     usual = form.headerless(rows) or {}
     if sectioned and usual:
@@ -114,10 +118,16 @@ def _by_position(rows: list[list[str]], form: Form, sectioned: bool) -> Position
     return positions if set(form.required) <= set(positions) else None
 
 
-def _looks_like_header(rows: list[list[str]]) -> bool:
-    """A first row of words above figures is a header, although its names are unknown."""
+def _stands_out(rows: list[list[str]]) -> bool:
+    """Whether the first row is a title or an unknown header: a word on a column of figures."""
     first, *rest = [[bool(_FIGURE.fullmatch(cell)) for cell in row] for row in rows]
-    return not any(first) and any(map(any, rest))
+    if not any(first):
+        return any(map(any, rest))
+    return len(rest) > 1 and not first[0] and all(row[0] for row in rest[len(rest) // 2 :])
+
+
+def _empty(source: Source) -> InputError:
+    return InputError(f"{source} is empty. Export or download it again.")
 
 
 def _missing(header: list[str], form: Form, source: Source) -> InputError:
@@ -126,9 +136,11 @@ def _missing(header: list[str], form: Form, source: Source) -> InputError:
     role = (roles or list(form.names))[0]
     wanted = [form.chosen[role]] if role in form.chosen else form.names[role][:3]
     seen = ", ".join(repr(name[:30]) for name in header[:20])
+    bare = " If it has no header, delete any lines above the first row of data."
+    remedy = form.remedy + bare if form.headerless and not found else form.remedy
     return InputError(
         f"{source} has no {role} column (looked for {' or '.join(map(repr, wanted))}). "
-        f"Its columns seem to be {seen}. {form.remedy}"
+        f"Its columns seem to be {seen}. {remedy}"
     )
 
 
@@ -140,5 +152,5 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _key(name: str) -> str:
-    """`User ID`, `user_id` and `userId` are one name."""
-    return "".join(filter(str.isalnum, name.casefold()))
+    """`User ID`, `userId`, `user_id:token` and `User id (hashed)` are one name."""
+    return "".join(filter(str.isalnum, re.sub(r"\(.*\)|:\w+$", "", name).casefold()))

@@ -35,9 +35,9 @@ def load_inputs(inputs: Inputs, options: ReadOptions) -> Loaded:
     if not 0 < options.sample_fraction <= 1:
         raise InputError("--sample-fraction must be above 0 and at most 1, such as 0.1.")
     listed: dict[str, Film] = {}
-    repeated_listings = 0
+    skipped_listings = 0
     if inputs.movies:
-        listed, repeated_listings = read_films(inputs.movies, inputs.links, options)
+        listed, skipped_listings = read_films(inputs.movies, inputs.links, options)
     read = read_ratings(inputs.ratings, options)
     events, rows = read.events, len(read.events)
     if inputs.movies_given and listed.keys().isdisjoint(events.film_ids):
@@ -57,11 +57,7 @@ def load_inputs(inputs: Inputs, options: ReadOptions) -> Loaded:
         source=f"{inputs.ratings[0]}{more}",
         generated=inputs.generated,
         columns={role: layout.label(at) for role, at in layout.positions.items()},
-        unused_columns=[
-            name
-            for at, name in enumerate(layout.header)
-            if name and at not in layout.positions.values()
-        ],
+        unused_columns=layout.unused,
         rows=rows,
         ratings=len(dataset.films),
         repeats=rows - below_min_rating - not_sampled - len(dataset.films),
@@ -74,7 +70,7 @@ def load_inputs(inputs: Inputs, options: ReadOptions) -> Loaded:
         period=[float(dataset.times.min()), dataset.end] if dataset.dated else None,
         catalogue=str(inputs.movies) if inputs.movies else None,
         listed_films=len(listed),
-        repeated_listings=repeated_listings,
+        skipped_listings=skipped_listings,
         unlisted_films=len(unlisted),
         unlisted_examples=[catalogue.vocabulary.ids[film] for film in unlisted[:3]],
         user_traits=dataset.traits.shape[1],

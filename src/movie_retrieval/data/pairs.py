@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from movie_retrieval.arrays import Floats, Ints
+from movie_retrieval.data.cells import SPOILT, spoilt_id
 from movie_retrieval.data.dataset import Dataset
 from movie_retrieval.data.files import Source
 from movie_retrieval.data.inputs import find_inputs
@@ -37,6 +38,9 @@ def read_pairs(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> PairList:
     """Every row, in order, repeats included."""
     table = read_table(path, ratings_form(options), options.encoding)
     require_ids(table)
+    for role in ("user", "movie"):
+        if (row := spoilt_id(table.text(role))) is not None:
+            raise table.column(role).error(row, SPOILT)
     layout = table.layout
     names = dict(enumerate(layout.header))
     if not names:

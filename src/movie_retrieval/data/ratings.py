@@ -1,6 +1,5 @@
 """Reading ratings files, and holding each row to the data contract."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ import psutil
 import pyarrow as pa
 
 from movie_retrieval.arrays import Bools, Ints
-from movie_retrieval.data.cells import as_numpy, parse_number
+from movie_retrieval.data.cells import SPOILT, as_numpy, parse_number, spoilt_id
 from movie_retrieval.data.events import Events
 from movie_retrieval.data.files import Source
 from movie_retrieval.data.layout import Layout, Positions
@@ -27,16 +26,19 @@ _NAMES = {
         *("member", "viewer_id", "viewer", "profile_id", "account_id", "reviewer_id", "person_id"),
     ),
     "movie": (*MOVIE_NAMES, "movie", "item", "film", "imdb_id", "tconst", "tmdb_id", "title"),
-    "rating": ("rating", "ratings", "stars", "score", "user_rating", "rating_val", "rate", "grade"),
+    "rating": (
+        *("rating", "stars", "score", "ratings", "user_rating", "my_rating", "your_rating"),
+        *("star_rating", "rating_value", "rating_val", "rate", "grade", "overall"),
+    ),
     "time": (
         *("timestamp", "time", "date", "datetime", "ts", "tstamp", "timestamp_ms", "unix_time"),
         *("rated_at", "watched_at", "viewed_at", "created_at", "event_time", "rating_timestamp"),
         *("rating_date", "date_rated", "watched_date", "watch_date", "review_date"),
     ),
 }
+_LEAST_TIME = 10_000  # a number below this is taken for a rating
 _ID_BATCH = 1 << 21
 _BYTES_PER_ROW = 32  # at the peak of loading
-_SPOILT_ID = re.compile(r"#(N/A|REF!|VALUE!|NAME\?)|\d[.,]\d+E\+\d+")
 
 
 @dataclass(frozen=True)
@@ -59,14 +61,12 @@ def ratings_form(options: ReadOptions) -> Form:
 
     def by_position(rows: list[list[str]]) -> Positions | None:
         """User, film, rating, time; but a third and last column may be the time."""
-        first = rows[0]
         roles = ["user", "movie", "rating", "time"]
-        while len(first) > 2 and not first[-1]:
-            first = first[:-1]
-        if len(first) == 3 and not parse_number(first[2]) < 10_000:
+        width = max(at + 1 for row in rows for at, cell in enumerate(row) if cell)
+        if width == 3 and not any(parse_number(row[2]) < _LEAST_TIME for row in rows):
             roles.remove("rating")
-        usual = {role: at for at, role in enumerate(roles[: len(first)]) if role in names}
-        return usual if len(first) <= len(roles) else None
+        usual = {role: at for at, role in enumerate(roles[:width]) if role in names}
+        return usual if width <= len(roles) else None
 
     return Form(
         names,
@@ -132,7 +132,7 @@ def _ratings_of(table: Table) -> np.ndarray:
     values = column.numbers()
     column.require(
         np.abs(values) < 1e30,
-        "is not a number like 4 or 3.5. Correct it, or pass --rating-column none to ignore ratings.",
+        "is not a number like 3.5. Correct it, or pass --rating-column none to ignore ratings.",
     )
     return values.astype(np.float32)
 
@@ -155,9 +155,8 @@ def _faults(
         ("user", events.user_ids, events.users),
         ("movie", events.film_ids, events.films),
     ):
-        for code, id_ in enumerate(ids):
-            if _SPOILT_ID.fullmatch(id_):
-                yield role, codes == code, "is an id spoilt by a spreadsheet. Save ids as text."
+        if (code := spoilt_id(ids)) is not None:
+            yield role, codes == code, SPOILT
     user, movie = (layout.label(layout.positions[role]) for role in ("user", "movie"))
     if user in events.user_ids and movie in events.film_ids:
         yield "user", events.users == events.user_ids.index(user), "repeats the header. Delete it."

@@ -24,7 +24,7 @@ class Summary:
     period: list[float] | None  # Unix seconds
     catalogue: str | None
     listed_films: int
-    repeated_listings: int
+    skipped_listings: int
     unlisted_films: int  # rated, and missing from the catalogue
     unlisted_examples: list[str]
     user_traits: int
@@ -68,9 +68,9 @@ class Summary:
         if self.catalogue is None:
             return ["No catalogue, so films are shown by id. Give one with --movies."]
         lines = [f"Catalogue: {self.listed_films:,} films from {self.catalogue}."]
-        if self.repeated_listings:
+        if self.skipped_listings:
             lines.append(
-                f"Catalogue rows left out as repeats of an id: {self.repeated_listings:,}."
+                f"Catalogue rows left out, as repeated or bare ids: {self.skipped_listings:,}."
             )
         if self.unlisted_films:
             lines.append(

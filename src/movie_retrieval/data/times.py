@@ -85,6 +85,8 @@ def _to_seconds(numbers: Floats) -> Floats:
 
 
 def _first_failure(cells: pa.Array, name: str) -> int:
+    if _parse(cells[:1], name) is None:
+        return 0
     return bisect_left(
         range(len(cells)), True, key=lambda at: _parse(cells[: at + 1], name) is None
     )
@@ -132,6 +134,6 @@ def _dates(cells: pa.Array, name: str) -> Floats | None:
         return None
     # strptime turns 31 February into a day early in March.
     late = pc.match_substring_regex(texts, r"(^|[^:\d])(29|30|31)([^:\d]|$)").cast(pa.int8())
-    if (as_numpy(late) & (as_numpy(pc.day(stamps)) <= 3)).any():
+    if "%z" not in name and (as_numpy(late) & (as_numpy(pc.day(stamps)) <= 3)).any():
         return None
     return as_numpy(stamps.view(pa.int64())).astype(np.float64)[as_numpy(coded.indices)]
