@@ -12,11 +12,11 @@ from movie_retrieval.arrays import Bools, Floats, Ints
 from movie_retrieval.data.scale import LIKED_STARS
 from movie_retrieval.stored import Stored
 
-DISLIKED_STARS = 2.0
 FEWEST_RATINGS = 3
 DEVOTION = 0.7  # a genre's share of someone's likes, less its share of everyone's ratings
 
-_VOTES = np.array([-2, 1], np.float32)  # it takes two dislikes to cancel any better rating
+# Stars, and the votes that they cast against a genre: it takes two pans to cancel a fair rating.
+_VOTES = np.array([[1, 2, 3], [1, 0.5, -2]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Leanings(Stored):
 
     def shunned(self, films: Ints, stars: Floats) -> Bools | None:
         """Genres that this person keeps disliking."""
-        votes = _VOTES.take(stars <= DISLIKED_STARS) @ self.genres.take(films, axis=0)
+        votes = np.interp(stars, *_VOTES).astype(np.float32) @ self.genres.take(films, axis=0)
         return self._films_of(votes >= FEWEST_RATINGS)
 
     def favoured(self, films: Ints, stars: Floats) -> Bools | None:
@@ -39,4 +39,4 @@ class Leanings(Stored):
         return self._films_of(likes >= needed)
 
     def _films_of(self, picked: Bools) -> Bools | None:
-        return self.genres[:, picked].any(axis=1) if np.count_nonzero(picked) else None
+        return self.genres @ picked.astype(np.float32) > 0 if np.count_nonzero(picked) else None
