@@ -48,7 +48,7 @@ def each(seeds: int, *models: str) -> dict[str, int]:
 CASES = {
     "ml-100k": Case(
         "ml-100k",
-        each(3, "hstu", "sasrec", "ease", "als", *OURS),
+        each(3, "hstu") | each(1, "sasrec") | each(3, "ease", "als", *OURS),
         budgets={"hstu": Budget(480, 4), "sasrec": Budget(150, 5)},
     ),
     "ml-latest-small": Case(

@@ -25,8 +25,8 @@ from movie_retrieval.progress import note
 K = 10
 PATIENCE = 3  # checks without a better validation score, before a transformer stops
 
-# Cosine similarity at this temperature doubles HSTU's accuracy over its default. Small batches
-# make more steps of each epoch, at no cost on a CPU.
+# HSTU needs cosine similarity at a low temperature, which is not its default. Small batches
+# make more steps of each epoch.
 TRANSFORMER = {
     "n_factors": 64,
     "n_heads": 2,
@@ -151,9 +151,8 @@ def run_ours(name: str, split: Split) -> Run:
     model, _, preset = name.partition(":")
     kind: Any = model_class(model, RETRIEVAL_MODELS)
     if model == "two-tower":
-        import_module(
-            "movie_retrieval.models.two_tower.training"
-        )  # `fit` would import it on the clock
+        # `fit` would import TensorFlow on the clock.
+        import_module("movie_retrieval.models.two_tower.training")
 
     class Logged(kind):
         def fit(self, task: Task[Any]) -> Any:
