@@ -1,0 +1,137 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+from dataclasses import asdict, replace
+
+import pandas as pd
+import pytest
+
+from movie_retrieval import Filters
+from movie_retrieval.cli import COMMANDS
+from tests.builders import planted
+from tests.bundles import export_quickly
+
+
+@pytest.fixture
+def ask(cli, artifacts):
+    return lambda *arguments: cli(*arguments, "--artifacts", artifacts)
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_every_format_holds_the_services_list(ask, service):
+    expected = service.recommend("007", 3)
+    who = ("recommend", "--user-id", "007", "--k", 3)
+    assert json.loads(ask(*who, "--format", "json").out) == asdict(expected)
+    table = [(row["user_id"], row["movie_id"]) for row in rows(ask(*who, "--format", "csv").out)]
+    assert table == [("007", item.movie_id) for item in expected.items]
+    assert all(item.title in ask(*who).out for item in expected.items)
+
+
+def test_a_newcomer_with_filters_and_lists(ask, service, tmp_path):
+    (tmp_path / "mine.csv").write_text("title,year,rating\nFilm 41,1991,9\nNothing,1999,4\n")
+    (tmp_path / "deny.txt").write_text("Film 50\n")
+    outcome = ask(
+        *("recommend", "--ratings", tmp_path / "mine.csv", "--out-of", 10, "--dislike", "Film 3"),
+        *("--genre", "Genre 2", "--min-year", 2000, "--deny", tmp_path / "deny.txt"),
+        *("--format", "json"),
+    )
+    filters = Filters(genres=["Genre 2"], min_year=2000, deny=["050"])
+    expected = service.recommend(ratings={"041": 4.5, "003": 1}, filters=filters)
+    assert json.loads(outcome.out)["items"] == asdict(expected)["items"]
+    assert "Matched 1 of 2 rows" in outcome.err
+    assert "Only 9 unseen films qualify" in outcome.err
+
+
+def test_all_users_agree_across_formats(ask, tmp_path):
+    everyone = ("recommend", "--all-users", "--k", 2)
+    ask(*everyone, "--output", tmp_path / "all.parquet")
+    columns = ["user_id", "movie_id"]
+    from_parquet = pd.read_parquet(tmp_path / "all.parquet")[columns].to_numpy().tolist()
+    from_csv = [[row[name] for name in columns] for row in rows(ask(*everyone).out)]
+    results = json.loads(ask(*everyone, "--format", "json").out)
+    from_json = [[one["user_id"], item["movie_id"]] for one in results for item in one["items"]]
+    assert len(from_csv) == 400
+    assert from_parquet == from_csv == from_json
+
+
+def test_an_unknown_user_is_told_of_the_fallback(ask):
+    outcome = ask("recommend", "--user-id", "7")
+    assert outcome.status == 0
+    assert "by popularity" in outcome.err
+
+
+def test_similar(ask, service):
+    outcome = ask("similar", "Film 25", "--distance", "manhattan", "--format", "json")
+    assert json.loads(outcome.out) == asdict(service.similar("025", distance="manhattan"))
+
+
+def test_predict_gives_back_the_rows_in_order(ask, service, tmp_path):
+    path = tmp_path / "pairs.csv"
+    path.write_text("user_id,movie_id\n007,005\nnobody,005\n001,041\n")
+    outcome = ask("predict", "--pairs", path)
+    found = rows(outcome.out)
+    assert [row["user_id"] for row in found] == ["007", "nobody", "001"]
+    expected = service.predict(["007", "nobody", "001"], ["005", "005", "041"])
+    assert [float(row["rating"]) for row in found] == pytest.approx(expected, abs=1e-4)
+    assert "1 users and 0 films are unknown" in outcome.err
+    assert (
+        json.loads(ask("predict", "--pairs", path, "--format", "json").out)[1]["user_id"]
+        == "nobody"
+    )
+
+
+def test_titles_stay_text_in_spreadsheets_and_terminals(cli, tmp_path):
+    dataset = planted()
+    catalogue = replace(dataset.catalogue, titles=["=1+1\x1b[2J"] * len(dataset.catalogue))
+    where = ("--artifacts", export_quickly(replace(dataset, catalogue=catalogue), tmp_path))
+    for who in (["--all-users"], ["--user-id", "001", "--format", "csv"]):
+        assert rows(cli("recommend", *who, *where).out)[0]["title"].startswith("'=1+1")
+    assert "\x1b" not in cli("recommend", "--user-id", "001", *where).out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "Give one of"),
+        (["--user-id", "001", "--all-users"], "Give one of"),
+        (["--user-id", "001", "--k", "0"], "1 or more"),
+        (["--like", "Flim 12"], "No film"),
+        (["--ratings", "absent.csv"], "absent.csv"),
+        (["--all-users", "--genre", "Opera"], "no genre 'Opera'"),
+    ],
+)
+def test_bad_input_exits_2_and_keeps_an_earlier_output(ask, tmp_path, arguments, cause):
+    output = tmp_path / "out.csv"
+    output.write_text("earlier")
+    outcome = ask("recommend", *arguments, "--output", output)
+    assert (outcome.status, outcome.out) == (2, "")
+    assert cause in outcome.err
+    assert output.read_text() == "earlier"
+
+
+def test_a_reader_that_stops_early_causes_no_traceback(artifacts):
+    command = ["recommend", "--all-users", "--k", "60", "--artifacts", artifacts]
+    with subprocess.Popen(
+        [sys.executable, "-m", "movie_retrieval", *command],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+    ) as process:
+        assert process.stdout.readline().startswith(b"user_id,rank,movie_id,score")
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+@pytest.mark.parametrize("name", [name for group in COMMANDS.values() for name in group])
+def test_every_help_has_an_example(cli, name, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    assert f"Example: movie-retrieval {name}" in cli(name, "--help").out
+
+
+def test_a_missing_extra_is_named(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "optuna", None)
+    assert '".[tune]"' in cli("tune").err
