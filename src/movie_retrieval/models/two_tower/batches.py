@@ -38,7 +38,7 @@ class Batches:
     def _log_chances(self) -> Floats:
         draws = self.rows * self.window
         shares = self.train.counts / len(self.train.films)
-        n = X.neg + draws // 3
+        n = X.neg
         return log_chance_in_batch((shares * draws + n / len(self._rated)) / (draws + n), draws + n)
 
     def epoch(self, rng: np.random.Generator) -> Epoch:
@@ -98,10 +98,6 @@ class Batches:
 
         drawn = rng.choice(self._rated, X.neg)
         candidates = np.union1d(histories.films[targets], drawn)
-        spare = np.setdiff1d(self._rated, candidates)
-        candidates = np.append(
-            candidates, rng.permutation(spare)[: users.size + X.neg - len(candidates)]
-        )
         columns = np.full(len(self.train.catalogue), len(candidates), np.int32)
         columns[candidates] = np.arange(len(candidates))
         answers = columns[histories.films[targets]]
@@ -133,10 +129,7 @@ class Batches:
             lengths.astype(np.float32) ** -X.lenw * (lengths - places).astype(np.float32) ** -X.endw
         )
         return {
-            "films": np.resize(
-                np.concatenate([candidates, others]),
-                min(len(self._rated), len(candidates) + read.size),
-            ).astype(np.int32),
+            "films": np.concatenate([candidates, others]).astype(np.int32),
             "read": columns[read],
             "context": self.context.describe(histories, events, places, known),
             "opinions": self.context.opinions(histories.ratings[events]),
