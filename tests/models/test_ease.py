@@ -44,8 +44,9 @@ def test_a_system_with_no_solution_names_the_setting():
 def test_later_events_weigh_more_only_when_the_next_film_is_wanted():
     data, query = planted(), newcomer({0: 5, 30: 5, 60: 5})
     query.times[0] -= 1
-    for rule, oldest in [("last", 0.85**2), ("time", 1), ("random", 1)]:
-        scorer = Ease().fit(Task(data, rule))
+    cases = [("last", None, 0.85**2), ("time", None, 1), ("random", None, 1), ("time", 0.5, 0.25)]
+    for rule, decay, oldest in cases:
+        scorer = Ease(decay=decay).fit(Task(data, rule))
         expected = oldest * scorer.weights[0] + scorer.weights[30] + scorer.weights[60]
         np.testing.assert_allclose(scorer.scores(query)[0, :-1], expected, atol=1e-6)
 

@@ -21,7 +21,9 @@ class ItemKnnScorer(HistoryScorer):
     def score_history(self, columns: Ints, weights: Floats, user: int) -> Floats:
         votes = self.similarities.take(columns, axis=0) * weights[:, None]
         voted_for = self.neighbours.take(columns, axis=0)
-        return np.bincount(voted_for.ravel(), votes.ravel(), len(self.neighbours))
+        return np.bincount(voted_for.ravel(), votes.ravel(), len(self.neighbours)).astype(
+            np.float32
+        )
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ class Similarity(Stored):
     def _distances(self, film: int, distance: Distance) -> Floats:
         vector, lengths = self.vectors[film], self._lengths
         if distance == "manhattan":
-            parts = (self.vectors[rows] for rows in blocks(*self.vectors.shape, _CACHED_CELLS))
+            parts = (self.vectors[at] for at in blocks(len(lengths), len(vector), _CACHED_CELLS))
             return np.concatenate([np.abs(part - vector) @ np.ones_like(vector) for part in parts])
         products = self.vectors @ vector
         if distance == "cosine":

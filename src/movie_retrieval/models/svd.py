@@ -14,7 +14,7 @@ from movie_retrieval.models.popularity import tie_break
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_SPARE_DIMENSIONS, _PASSES = 16, 5
+_SPARE_DIMENSIONS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Svd(Model[Scorer]):
     def fit(self, task: Task[Scorer]) -> SvdScorer:
         train = task.train
         matrix = watch_matrix(train)
-        _, films = truncated_svd(matrix, self.dimensions, task.seed)
+        _, films = truncated_svd(matrix, self.dimensions, task.seed, passes=8)
         return SvdScorer(
             spread(films, train).T.copy(),
             tie_break(train),
@@ -42,9 +42,12 @@ class Svd(Model[Scorer]):
         )
 
 
-def truncated_svd(matrix: "csr_array", rank: int, seed: int) -> tuple[Floats, Floats]:
+def truncated_svd(
+    matrix: "csr_array", rank: int, seed: int, passes: int = 5
+) -> tuple[Floats, Floats]:
     """The leading singular values and [columns, rank] right vectors, by subspace iteration.
 
+    The default `passes` are enough for features; more bring the last few vectors nearer to exact.
     A matrix with fewer rows or columns than `rank` gives as many as it has.
     """
     from scipy.linalg import qr, svdvals
@@ -52,7 +55,7 @@ def truncated_svd(matrix: "csr_array", rank: int, seed: int) -> tuple[Floats, Fl
     shape = matrix.shape[1], min(rank + _SPARE_DIMENSIONS, *matrix.shape)
     basis = np.random.default_rng(seed).standard_normal(shape, np.float32)
     shift = 0.0
-    for done in range(_PASSES):
+    for done in range(passes):
         stretched = matrix.T @ (matrix @ basis) - shift * basis
         basis, stretch = qr(stretched, mode="economic", check_finite=False)
         if done:

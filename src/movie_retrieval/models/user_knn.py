@@ -27,7 +27,7 @@ class UserKnnScorer(HistoryScorer):
         nearness = _sum_rows(
             self.watcher_offsets, self.watchers, columns, weights, len(self.inverse_norms)
         )
-        nearness = (nearness * self.inverse_norms / np.linalg.norm(weights)).astype(np.float32)
+        nearness *= self.inverse_norms / np.linalg.norm(weights)
         if user != UNKNOWN:
             nearness[user] = 0
         nearest = nearness.argpartition(-min(self.neighbours, len(nearness)))[-self.neighbours :]
@@ -39,7 +39,8 @@ def _sum_rows(offsets: Ints, entries: Ints, rows: Ints, weights: Floats, width: 
     """The weighted sum of some rows of a sparse matrix of ones."""
     starts = offsets[rows]
     lengths = offsets[rows + 1] - starts
-    return np.bincount(entries[ranges(starts, lengths)], weights.repeat(lengths), width)
+    sums = np.bincount(entries[ranges(starts, lengths)], weights.repeat(lengths), width)
+    return sums.astype(np.float32)
 
 
 @dataclass(frozen=True)
