@@ -130,6 +130,7 @@ def test_movielens_ids_count_only_where_they_agree(save):
     [
         (["1", "1"], None, [1, 1]),
         (["4,5", ""], None, [4.5, None]),
+        (["4", "N/A"], None, [4, None]),
         (["8", "3"], None, [4, 1.5]),
         (["80", "5"], None, [4, 0.25]),
         (["4", "2"], 10, [2, 1]),
@@ -149,6 +150,11 @@ def test_a_slip_is_listed_and_does_not_change_the_scale(save):
     assert [miss.row for miss in personal.unmatched] == [21, 22, 23, 24, 25]
     assert personal.unmatched[0].reason == "'45' is not a rating from 0 to 5"
     assert personal.notes == ["The ratings in mine.csv are taken to be out of 5."]
+
+
+def test_a_total_does_not_change_the_scale(save):
+    personal = read_personal(save("movie_id,rating\n1,9\n2,4\nTotal,13\n"), TITLES)
+    assert stars_of(personal) == {"1": 4.5, "2": 2}
 
 
 def test_an_unknown_rating_column_is_pointed_out(save):
@@ -208,6 +214,7 @@ def test_limits(save, monkeypatch):
     [
         ("400\n1\n\n999\n", ["1", "400"], [3]),
         ("Paper Lantern, The\r\n400\r\ntt0000105\r\nHarbour,1954\r\n", ["1", "3", "5"], [2]),
+        ('Harbour (1954)\n"Paper Lantern, The"\n14\n', ["1", "14", "3"], []),
         ("title,year,rating\nHarbour,1954,great\n", ["3"], []),
         (LETTERBOXD["watchlist.csv"], ["24"], []),
         (LETTERBOXD, ["24"], []),
@@ -223,6 +230,15 @@ def test_film_lists(save, content, ids, missed_rows):
     listed = read_film_list(save(content, "list"), TITLES)
     assert ids_of(listed.films) == ids
     assert [miss.row for miss in listed.unmatched] == missed_rows
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("", "is empty"), ('title,year\n"Harbour,1954\n', "quotation mark"), ("Été\n", "not UTF-8")],
+)
+def test_a_list_that_cannot_be_read(save, text, message):
+    with pytest.raises(InputError, match=message):
+        read_film_list(save(text, encoding="cp1252"), TITLES)
 
 
 @given(st.dictionaries(st.integers(0, len(IDS) - 1), st.sampled_from([0.5, 3, 5, math.nan])))

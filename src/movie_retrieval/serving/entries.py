@@ -4,16 +4,18 @@ import math
 import re
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 import numpy as np
 
 from movie_retrieval.arrays import Floats
 from movie_retrieval.data.cells import parse_number
 from movie_retrieval.data.files import Source, is_zip, only_file, zip_members
+from movie_retrieval.data.layout import SAMPLE_LINES, find_layout
 from movie_retrieval.data.tables import Form, Table, read_table
 from movie_retrieval.errors import InputError, TooLargeError
 from movie_retrieval.serving.cells import from_text
+from movie_retrieval.serving.names import fold
 from movie_retrieval.serving.titles import imdb_number
 
 MAX_BYTES = 32 << 20  # of a file, and of each file unpacked from a zip
@@ -30,6 +32,7 @@ _FILM_COLUMNS = {
     "movie": ("movie_id", "item_id", "film_id"),
     "type": ("title_type",),
 }
+_LIST = Form(_FILM_COLUMNS)
 _RATINGS = Form(
     {
         **_FILM_COLUMNS,
@@ -43,10 +46,9 @@ _RATINGS = Form(
     remedy="Use a Letterboxd, IMDb or MovieLens export, or the header title,year,rating.",
 )
 _NOT_A_FILM = re.compile(
-    r"s[eé]rie|[eé]pisod|folge|aflevering|odcinek|serial|сериал|эпизод|シリーズ|エピソード|"
-    r"game|spiel\b|jeu|gioco|juego|jogo",
-    re.IGNORECASE,
+    r"serie|episod|folge|aflevering|odcinek|serial|сериал|эпизод|game|spiel\b|jeu|gioco|juego|jogo"
 )
+_UNRATED = frozenset(["", "-", "n/a", "na", "nan", "none", "null", "unrated"])
 _YEAR = re.compile(r"\b(?:18|19|20)\d\d\b")
 _STARS = re.compile("[★⭐*]*½?☆*")
 _SCALES = (5, 10, 100)
@@ -111,28 +113,32 @@ def read_entries(source: Source, out_of: float | None) -> Entries:
     return Entries(_films(table), stars, times, faults, notes)
 
 
-class _NoHeaderError(Exception):
-    pass
-
-
-def _no_header(_rows: list[list[str]]) -> NoReturn:
-    raise _NoHeaderError
-
-
 def read_list(source: Source) -> list[Film] | list[str]:
     """The films of a table or, where there is no header, the lines as they were typed."""
     try:
-        return _films(_read(source, Form(_FILM_COLUMNS, headerless=_no_header)))
-    except _NoHeaderError:
-        with source.open(MAX_BYTES) as stream:
-            content = stream.read()
-    try:
-        lines = [line.strip().strip('"') for line in content.decode("utf-8-sig").splitlines()]
-    except UnicodeError:
-        raise InputError(f"{source} is not UTF-8. Save it so, or put `title` on top.") from None
-    lines = [line for line in lines if line]
+        return _films(_read(source, _LIST))
+    except InputError:
+        lines = _lines(source)
+        if not lines or _has_header(lines, source):
+            raise
     _check_rows(source, len(lines))
-    return lines
+    return [line.strip('"') for line in lines]
+
+
+def _lines(source: Source) -> list[str]:
+    with source.open(MAX_BYTES) as stream:
+        content = stream.read()
+    try:
+        return list(filter(None, map(str.strip, content.decode("utf-8-sig").splitlines())))
+    except UnicodeError:
+        raise InputError(f"{source} has no header and is not UTF-8. Save it as UTF-8.") from None
+
+
+def _has_header(lines: list[str], source: Source) -> bool:
+    try:
+        return bool(find_layout([line[:1000] for line in lines[:SAMPLE_LINES]], _LIST, source))
+    except InputError:
+        return False
 
 
 def _read(source: Source, form: Form) -> Table:
@@ -156,7 +162,7 @@ def _films(table: Table) -> list[Film]:
             int(found[0]) if (found := _YEAR.search(year)) else 0,
             imdb_number(f"tt{imdb}" if imdb.isdecimal() else imdb or movie),
             from_text(movie),
-            bool(_NOT_A_FILM.search(kind)),
+            bool(_NOT_A_FILM.search(fold(kind))),
         )
         for title, original, year, imdb, movie, kind in zip(*columns, strict=True)
     ]
@@ -184,12 +190,14 @@ def _stars(
     faults = {
         at: f"{cells[at][:20]!r} is not a rating from 0 to {out_of:g}"
         for at in np.flatnonzero(~((stars >= 0) & (stars <= 5))).tolist()
-        if cells[at]
+        if cells[at].lower() not in _UNRATED
     }
     return stars, faults
 
 
 def _likeliest_scale(ratings: Floats) -> int:
+    if len(ratings) > 2 and np.sum(ratings > 10) == 1:  # a slip, or the total of the others
+        ratings = ratings[ratings <= 10]
     return next((top for top in _SCALES if np.mean(ratings > top) <= _STRAYS), _SCALES[-1])
 
 

@@ -59,7 +59,8 @@ def read_personal(path: Path, titles: Titles, out_of: float | None = None) -> Pe
 
     if out_of is not None and not 0 < out_of < math.inf:
         raise InputError(f"Ratings cannot be out of {out_of:g}. Give the best one, such as 10.")
-    ledger, notes, watchlist = _Ledger(titles.catalogue), [], set()
+    ledger, notes = _Ledger(titles.catalogue), []
+    watchlist: set[int] = set()
     # For each film, its rows by how much they count: rated, in a more trusted file, later.
     seen: dict[int, list[tuple[tuple[bool, int, float], float, float]]] = {}
     for place, source in enumerate(sources_of(path)):

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import islice
 
 _ARTICLES = "the|an?|l[aeo]s?|l'|un[aeo]?|il?|gli|el|os?|as|uma?|de[rnt]?|die|das|eine?|het|e?en"
 _MOVED_ARTICLE = re.compile(rf"(.+?), ({_ARTICLES})(?=$|:| - )")
@@ -115,7 +116,7 @@ def short_names(name: str, *, any_subtitle: bool) -> list[str]:
     number. Others may name a spin-off, and go only with `any_subtitle`.
     """
     found = []
-    for cut in _BREAK.finditer(name):
+    for cut in islice(_BREAK.finditer(name), 4):
         head, tail = name[: cut.start()], name[cut.end() :]
         distinct = not _ANOTHER_WORK.search(tail)
         describes = "or" in cut[0] or _DESCRIPTION.fullmatch(tail) or _SEQUEL.search(head)
