@@ -21,6 +21,7 @@ from movie_retrieval.errors import InputError, TooLargeError
 MAX_ROW = 100_000  # characters
 CHUNK = 8 << 20  # characters parsed at a time
 
+_HEAD = 100_000  # characters in which the layout is found
 _ENCODING_SAMPLE = 8 << 20
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _ONE_CHARACTER = {"::": "\x1f"}  # parsers split on one character
@@ -48,18 +49,17 @@ def _encoding_of(stream: IO[bytes], source: Source) -> str:
     stream.seek(0)
     if len(sample) == _ENCODING_SAMPLE:
         sample = sample.rstrip(bytes(range(128, 256)))  # not half a character
-    best = charset_normalizer.from_bytes(
-        sample, cp_isolation=_ENCODINGS, threshold=100, language_threshold=1
-    ).best()
-    if best is None:
+    fits = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100)
+    if not fits:
         raise InputError(f"{source} is not text in a usual encoding. Save it as UTF-8 CSV.")
-    return best.encoding
+    # Not `fits.best()`, which takes some short, valid UTF-8 for Windows-1252.
+    return min((fit.encoding for fit in fits), key=_ENCODINGS.index)
 
 
 def _blocks(
     text: IO[str], source: Source, form: Form
 ) -> Iterator[tuple[Layout, list[pa.Array], Ints]]:
-    chunk = _next_chunk(text, source, 1, MAX_ROW).removeprefix("\ufeff")
+    chunk = _next_chunk(text, source, 1, _HEAD).removeprefix("\ufeff")
     sample = list(islice(io.StringIO(chunk), SAMPLE_LINES))
     if sample and "\0" in sample[0]:
         raise InputError(f"{source} is not text. Unpack it, or save it as CSV or Parquet.")

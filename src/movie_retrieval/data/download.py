@@ -19,7 +19,7 @@ from movie_retrieval.errors import DownloadError, InputError
 from movie_retrieval.progress import note, track
 
 CACHE_VARIABLE = "MOVIE_RETRIEVAL_CACHE"
-PAUSES = (0, 0.5, 2)  # seconds before each attempt at one source
+PAUSES = (0.5, 2)  # seconds between attempts at one source
 TIMEOUTS = (3, 20)  # seconds to connect, and of silence afterwards
 
 _PIECE = 1 << 20
@@ -124,13 +124,13 @@ def _download(url: str, path: Path, archive: sources.Archive) -> None:
 
 def _save_with_retries(url: str, path: Path, most: int) -> None:
     for pause in PAUSES:
-        time.sleep(pause)
         try:
             return _save(url, path, most)
         except _SourceError as error:
-            if not error.passing or pause == PAUSES[-1]:
+            if not error.passing:
                 raise
-    return None
+        time.sleep(pause)
+    return _save(url, path, most)
 
 
 def _save(url: str, path: Path, most: int) -> None:
@@ -148,7 +148,9 @@ def _save(url: str, path: Path, most: int) -> None:
                 if file.tell() > most:
                     raise _SourceError(f"the file is larger than the expected {most:,} bytes")
     except requests.exceptions.SSLError:
-        raise _SourceError("its certificate could not be verified") from None
+        raise _SourceError(
+            "no secure connection could be made; its certificate may have lapsed"
+        ) from None
     except requests.RequestException as error:
         # Asking an unreachable host again would only delay the advice.
         if isinstance(error, ValueError) or isinstance(error.args[0], MaxRetryError):

@@ -67,6 +67,8 @@ def find_layout(lines: list[str], form: Form, source: Source) -> Layout:
     if found and set(form.required) <= set(found):
         if len(header) == 1:
             mark = ","
+        if any(_is_data(_cells(line, mark), len(header)) for line in lines[:at]):
+            raise InputError(f"{source}, line {at + 1}: rows stand above the header. Move it up.")
         return Layout(header, match_header(header, form, source), len(header), mark, at + 1)
 
     rows = [cells for line in filled if any(cells := _cells(line, separator))]
@@ -126,6 +128,10 @@ def _stands_out(rows: list[list[str]]) -> bool:
     return len(rest) > 1 and not first[0] and all(row[0] for row in rest[len(rest) // 2 :])
 
 
+def _is_data(row: list[str], width: int) -> bool:
+    return len(row) == width and all(row) and sum(map(bool, map(_FIGURE.fullmatch, row))) > 1
+
+
 def _empty(source: Source) -> InputError:
     return InputError(f"{source} is empty. Export or download it again.")
 
@@ -153,4 +159,4 @@ def _cells(line: str, separator: str) -> list[str]:
 
 def _key(name: str) -> str:
     """`User ID`, `userId`, `user_id:token` and `User id (hashed)` are one name."""
-    return "".join(filter(str.isalnum, re.sub(r"\(.*\)|:\w+$", "", name).casefold()))
+    return "".join(filter(str.isalnum, re.sub(r"\((?!\d{4}\)).*\)|:[a-z_]+$", "", name).casefold()))

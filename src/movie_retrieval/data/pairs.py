@@ -78,7 +78,7 @@ def load_pair(
         )
     parts = np.where(np.isin(keys, test_keys), TEST, TRAIN).astype(np.int8)
     parts[_validation_events(dataset, np.flatnonzero(parts == TRAIN), options.seed)] = VALIDATION
-    return Split(dataset, parts, "random", "file", options.seed, [])
+    return Split(dataset, parts, "random", "file", options.seed, [], given=True)
 
 
 def _keys(sources: list[Source], dataset: Dataset, options: ReadOptions) -> Ints:

@@ -189,7 +189,7 @@ def _fail_at(
 
 
 def _check_memory(rows: int, source: Source) -> None:
-    if rows > _ID_BATCH and rows * _BYTES_PER_ROW > psutil.virtual_memory().total:
+    if rows * _BYTES_PER_ROW > psutil.virtual_memory().total:
         raise TooLargeError(
             f"{source} has over {rows:,} ratings, more than this machine's memory holds. "
             "Use a part of the file, or a larger machine."

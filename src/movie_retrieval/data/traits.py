@@ -13,8 +13,8 @@ _AGE_BANDS = (18, 25, 35, 45, 50, 56)  # those of ML-1M
 
 def read_traits(source: Source | None, users: Vocabulary) -> Bools:
     """One-hot columns; all False for a user who is not listed."""
-    table = source and read_table(source, Form({"user": ["user_id"]}, ["user"], {}, _by_position))
-    if table is None or "age" not in table:
+    form = Form({"user": ["user_id"]}, ["user"], headerless=_by_position)
+    if source is None or "age" not in (table := read_table(source, form)):
         return np.zeros((len(users), 0), bool)
     values = (
         np.digitize(table.numbers("age"), _AGE_BANDS),
