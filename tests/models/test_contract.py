@@ -148,4 +148,4 @@ def test_a_tiny_undated_watch_log_with_no_catalogue(name):
     split = split_dataset(dataset_of(rows), "random")
     scorer = first_fit(model_of(name, epochs=1), split)
     assert_scores_rated_films(scorer, split.test.queries, split.train)
-    assert_scores_rated_films(scorer, newcomer({0: 1}, now=0), split.train)
+    assert_scores_rated_films(scorer, newcomer({0: 1}, now=0.0), split.train)
