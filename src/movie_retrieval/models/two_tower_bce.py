@@ -18,7 +18,7 @@ class BceScorer(EmbeddingScorer):
 @dataclass(frozen=True)
 class TwoTowerBce(Model[BceScorer]):
     dimensions: int = tunable(64, 8, 256, log=True)
-    negatives: int = tunable(4, 1, 16, log=True)  # for each positive
+    negatives: int = tunable(8, 1, 32, log=True)  # for each positive
     l2: float = tunable(0.01, 1e-4, 0.1, log=True)
     learning_rate: float = tunable(0.005, 5e-4, 0.05, log=True)
     epochs: int = 50

@@ -7,6 +7,7 @@ import numpy as np
 
 from movie_retrieval.arrays import Ints
 from movie_retrieval.data.dataset import Dataset
+from movie_retrieval.errors import InputError
 from movie_retrieval.models.neural.network import Batch, Epoch, Shuffle
 
 
@@ -21,6 +22,8 @@ def shuffled_events(
     more: Callable[[Ints, np.random.Generator], Batch] = lambda events, rng: {},
 ) -> Shuffle:
     """Epochs of `users`, `films` and what `more` adds. The first events fill up the last batch."""
+    if batch_size is not None and batch_size < 1:
+        raise InputError("--batch-size must be at least 1.")
     count, owners = len(train.films), train.owners
     size = min(batch_size or batch_size_for(count), count)
 

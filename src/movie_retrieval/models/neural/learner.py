@@ -98,7 +98,10 @@ class Learner(Generic[Net]):
     def _descend(self, batches: Any, rate: tf.Tensor) -> tf.Tensor:
         losses, gradients = self._strategy.run(self._gradients, (batches,))
         step = tf.cast(self._steps.assign_add(1), tf.float32)
-        for weights, slots, parts in zip(self._weights, self._slots, gradients, strict=True):
-            gradient = self._strategy.reduce("SUM", parts, axis=None)
+        # Summed together, so that workers exchange one message for all the dense gradients.
+        pairs = list(zip(gradients, self._weights, strict=True))
+        sums = self._strategy.extended.batch_reduce_to("SUM", pairs)
+        for weights, slots, copies in zip(self._weights, self._slots, sums, strict=True):
+            gradient = self._strategy.experimental_local_results(copies)[0]
             self._optimizer.update([weights, *slots], gradient, rate, step)
         return self._strategy.reduce("MEAN", losses, axis=None)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Generic
+from zlib import crc32
 
 import numpy as np
 
@@ -61,6 +62,8 @@ class _Run(Generic[Net]):
         self.network = network  # to judge and to return: on one device, and free to hold an average
         self.checkpoints = Checkpoints(task.checkpoints if learner.leads else None)
         own, state = self.checkpoints.load(learner.state())
+        self._agree(crc32(task.train.counts), task.seed, plan.epochs, plan.patience or 0)
+        self._agree(sum(array.size for array in state))
         learner.restore(state)
         chiefs = {
             name: learner.from_chief(value).item()
@@ -91,6 +94,7 @@ class _Run(Generic[Net]):
 
     def _learn(self, epoch: Epoch) -> None:
         learner, done = self.learner, self.progress.epochs
+        self._agree(epoch.batches)
         steps = math.ceil(epoch.batches / learner.replicas)
 
         def batch(step: int, replica: int) -> Batch:
@@ -124,6 +128,14 @@ class _Run(Generic[Net]):
         if quality > before.best_quality:
             return replace(after, best_epoch=after.epochs, best_quality=quality, best=weights)
         return after
+
+    def _agree(self, *facts: int) -> None:
+        """Workers given different jobs would wait on each other for ever, or learn nonsense."""
+        if self.learner.from_chief(facts).tolist() != list(facts):
+            raise TrainingError(
+                "This worker's data or settings differ from the chief's. "
+                "Run the same command, on the same data, on every worker."
+            )
 
     def _save(self) -> None:
         self.checkpoints.save(self.progress, self.learner.state())

@@ -42,14 +42,15 @@ class MlpPredictor(FactorPredictor):
         of_user, _, of_product = self.kernels
         theirs = self.film_vectors[films, 1:]
         vector = np.zeros(len(self.penalty))
-        for _ in range(FOLD_IN_STEPS):
+        for step in range(1, FOLD_IN_STEPS + 1):
             hidden = self._hidden(vector[1:], theirs)
             errors = ratings - self.film_bias[films] - vector[0] - hidden @ self.readout
             active = (hidden > 0) * self.readout
             slopes = active @ of_user.T + active @ of_product.T * theirs
             design = np.column_stack([np.ones(len(films)), slopes])
             curvature = design.T @ design + np.diag(self.penalty)
-            vector += np.linalg.solve(curvature, errors @ design - self.penalty * vector)
+            # Ever shorter steps settle on a kink of the ReLUs, where whole ones would hop across.
+            vector += np.linalg.solve(curvature, errors @ design - self.penalty * vector) / step
         return vector
 
     def _hidden(self, users: Floats, films: Floats) -> Floats:
@@ -62,9 +63,9 @@ class MlpPredictor(FactorPredictor):
 class Mlp(Model[MlpPredictor]):
     dimensions: int = tunable(32, 4, 128, log=True)
     hidden: int = tunable(64, 8, 256, log=True)
-    dropout: float = tunable(0.2, 0.0, 0.6)
-    penalty: float = tunable(5.0, 0.1, 50.0, log=True)  # on each user and film, in ratings
-    learning_rate: float = tunable(0.005, 5e-4, 0.05, log=True)
+    dropout: float = tunable(0.5, 0.0, 0.7)
+    penalty: float = tunable(20.0, 1.0, 100.0, log=True)  # on each user and film, in ratings
+    learning_rate: float = tunable(0.01, 5e-4, 0.05, log=True)
     epochs: int = 30
     batch_size: int | None = None  # follows the number of ratings
     patience: int = 4
