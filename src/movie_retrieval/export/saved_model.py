@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from movie_retrieval.arrays import blocks
 from movie_retrieval.models.base import FactorScorer
 from movie_retrieval.models.neural.backend import tf
-from movie_retrieval.models.top_k import TopK
+from movie_retrieval.models.top_k import TopK, score_blocks
 from movie_retrieval.progress import track
 from movie_retrieval.serving.bundle import Bundle
 from movie_retrieval.serving.lists import Order, known_users, make_lists
@@ -55,7 +54,7 @@ class _StoredLists(tf.Module):
         users, films = len(bundle.index.dataset), len(bundle.index.counts)
         self.depth = min(films, max(LEAST_STORED_DEPTH, STORED_LIST_CELLS // users))
         order = Order(self.depth, "retrieval", None, 0)
-        parts = track(list(blocks(users, films)), "SavedModel")
+        parts = track(list(score_blocks(users, films)), "SavedModel")
         lists = TopK.join([make_lists(bundle, *known_users(bundle, rows), order) for rows in parts])
         self.films, self.scores = _table(lists.films), _table(lists.scores)
 

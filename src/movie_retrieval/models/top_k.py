@@ -1,5 +1,6 @@
 """From scores to lists. Evaluation and serving both go through here."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +53,12 @@ def top_k(scores: Floats, k: int) -> TopK:
     return TopK(short.films[order], short.scores[order])
 
 
+def score_blocks(queries: int, width: int) -> Iterator[slice]:
+    """Blocks whose scores stay in the cache, yet with rows enough for a fast matrix product."""
+    return blocks(queries, width, max(1 << 19, 128 * width))
+
+
 def retrieve(scorer: Scorer, queries: Queries, width: int, k: int) -> TopK:
     """The top k unseen of all `width` films, scored a block of queries at a time."""
-    batches = (queries[rows] for rows in blocks(len(queries), width))
+    batches = (queries[rows] for rows in score_blocks(len(queries), width))
     return TopK.join([top_k(hide_seen(scorer.scores(batch), batch), k) for batch in batches])

@@ -7,14 +7,14 @@ from typing import Self, get_args
 
 import numpy as np
 
-from movie_retrieval.arrays import Floats, blocks
+from movie_retrieval.arrays import Floats
 from movie_retrieval.choices import Distance, Stage
 from movie_retrieval.data.histories import Queries
 from movie_retrieval.data.scale import Scale
 from movie_retrieval.data.vocabulary import UNKNOWN
 from movie_retrieval.errors import InputError, NotFoundError
 from movie_retrieval.models.base import Pairs
-from movie_retrieval.models.top_k import TopK, top_k
+from movie_retrieval.models.top_k import TopK, score_blocks, top_k
 from movie_retrieval.serving.bundle import Bundle, Manifest, open_bundle
 from movie_retrieval.serving.filters import Filters, check_id, film_positions
 from movie_retrieval.serving.imports import Miss, read_film_list, read_personal
@@ -118,7 +118,7 @@ class RetrievalService:
                 self.dataset.users.ids[rows],
                 *make_lists(self.bundle, *known_users(self.bundle, rows), order),
             )
-            for rows in blocks(len(self.dataset), len(self.catalogue))
+            for rows in score_blocks(len(self.dataset), len(self.catalogue))
         )
 
     def predict(
