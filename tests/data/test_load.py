@@ -161,6 +161,10 @@ def test_a_watch_log_and_an_undated_file_say_so(load):
     assert "--split random" in " ".join(undated.summary.lines())
 
 
+def test_a_time_may_come_before_the_rating(load):
+    assert rows_of(load("a1,x,2002-11-09,4\n").dataset) == [("a1", "x", 4, 12_000 * DAY)]
+
+
 def test_options_name_columns(load):
     named = {"user_column": "Wer", "movie_column": "was", "rating_column": "note"}
     assert (
@@ -237,6 +241,7 @@ def test_a_stray_rating_does_not_stretch_the_scale(load):
         (",,\n", {}, "is empty"),
         (HEADER + ROWS + "\nTotal,,12,\n", {}, r"log\.csv, line 6: the empty cell in movieId"),
         (HEADER + ROWS + "1,2,good,3\n", {}, "line 5: 'good' in rating is not a number"),
+        (HEADER + ROWS + "1,2,4,103680000", {}, "line 5: .* cut off"),
         (HEADER + ROWS + "1,2,4\n", {}, "line 5: the empty cell in timestamp"),
         ("1,2\n" + ROWS, {}, "line 1: the empty cell in column 3"),
         (FILM_1 + FILM_2 + "8,x,2002-11-09\n", {}, "line 6: 'x'"),

@@ -24,6 +24,8 @@ CHUNK = 8 << 20  # characters parsed at a time
 _HEAD = 100_000  # characters in which the layout is found
 _ENCODING_SAMPLE = 8 << 20
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# Binary data, JSON, and what a failed download leaves: a web page or a Git LFS pointer.
+_NO_TABLE = re.compile(r'.*\0|[\[\s]*\{\s*"|\s*<[!?h]|version https://git-lfs')
 _ONE_CHARACTER = {"::": "\x1f"}  # parsers split on one character
 
 
@@ -61,8 +63,8 @@ def _blocks(
 ) -> Iterator[tuple[Layout, list[pa.Array], Ints]]:
     chunk = _next_chunk(text, source, 1, _HEAD).removeprefix("\ufeff")
     sample = list(islice(io.StringIO(chunk), SAMPLE_LINES))
-    if sample and "\0" in sample[0]:
-        raise InputError(f"{source} is not text. Unpack it, or save it as CSV or Parquet.")
+    if _NO_TABLE.match(chunk):
+        raise InputError(f"{source} is not a table. Look inside it, and save it as CSV or Parquet.")
     layout = find_layout(sample, form, source)
     chunk, line, section = chunk[sum(map(len, sample[: layout.skip])) :], layout.skip + 1, ""
     chunk += _next_chunk(text, source, line + chunk.count("\n"), CHUNK)

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from movie_retrieval.data.files import Source
 from movie_retrieval.errors import InputError
@@ -98,6 +99,8 @@ def match_header(header: list[str], form: Form, source: Source) -> Positions:
 def _match(header: list[str], form: Form) -> Positions:
     places = {_key(name): at for at, name in enumerate(header) if any(map(str.isalpha, name))}
     found: Positions = {}
+    if not places:
+        return found
     for role, names in {**form.chosen, **form.names}.items():
         for name in [form.chosen[role]] if role in form.chosen else names:
             at = places.get(_key(name))
@@ -124,8 +127,9 @@ def _stands_out(rows: list[list[str]]) -> bool:
     """Whether the first row is a title or an unknown header: a word on a column of figures."""
     first, *rest = [[bool(_FIGURE.fullmatch(cell)) for cell in row] for row in rows]
     if not any(first):
-        return any(map(any, rest))
-    return len(rest) > 1 and not first[0] and all(row[0] for row in rest[len(rest) // 2 :])
+        return 2 * sum(map(any, rest)) > len(rest)
+    word = not any(map(str.isdigit, rows[0][0]))
+    return word and len(rest) > 1 and all(row[0] for row in rest[len(rest) // 2 :])
 
 
 def _is_data(row: list[str], width: int) -> bool:
@@ -151,12 +155,13 @@ def _missing(header: list[str], form: Form, source: Source) -> InputError:
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    if len(separator) > 1:
+    if separator == "::" or (separator != " " and '"' not in line):
         return [cell.strip() for cell in line.split(separator)]
     cells = next(csv.reader([line.strip(" \n")], delimiter=separator, skipinitialspace=True))
     return [cell.strip() for cell in cells]
 
 
+@lru_cache(1024)
 def _key(name: str) -> str:
     """`User ID`, `userId`, `user_id:token` and `User id (hashed)` are one name."""
     return "".join(filter(str.isalnum, re.sub(r"\((?!\d{4}\)).*\)|:[a-z_]+$", "", name).casefold()))

@@ -37,6 +37,7 @@ _NAMES = {
     ),
 }
 _LEAST_TIME = 10_000  # a number below this is taken for a rating
+_YEAR_1990 = 631_152_000
 _ID_BATCH = 1 << 21
 _BYTES_PER_ROW = 32  # at the peak of loading
 
@@ -60,11 +61,11 @@ def ratings_form(options: ReadOptions) -> Form:
     names = {role: usual for role, usual in _NAMES.items() if role not in unwanted}
 
     def by_position(rows: list[list[str]]) -> Positions | None:
-        """User, film, rating, time; but a third and last column may be the time."""
+        """User, film, rating and time, unless the third column holds times."""
         roles = ["user", "movie", "rating", "time"]
         width = max(at + 1 for row in rows for at, cell in enumerate(row) if cell)
-        if width == 3 and not any(parse_number(row[2]) < _LEAST_TIME for row in rows):
-            roles.remove("rating")
+        if width > 2 and not any(parse_number(row[2]) < _LEAST_TIME for row in rows):
+            roles[2:] = ["time", "rating"]
         usual = {role: at for at, role in enumerate(roles[:width]) if role in names}
         return usual if width <= len(roles) else None
 
@@ -160,6 +161,9 @@ def _faults(
     user, movie = (layout.label(layout.positions[role]) for role in ("user", "movie"))
     if user in events.user_ids and movie in events.film_ids:
         yield "user", events.users == events.user_ids.index(user), "repeats the header. Delete it."
+    if len(events) > 1 and events.times[:-1].min() > max(5 * events.times[-1], _YEAR_1990):
+        last = events.times == events.times[-1]
+        yield "time", last, "is decades before all the others. Check that the file is not cut off."
 
     low, high = (stated.low, stated.high) if stated else _usual_range(events)
     if (outside := (events.ratings < low) | (events.ratings > high)).any():
