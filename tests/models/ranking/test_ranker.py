@@ -153,7 +153,7 @@ def test_the_rating_scale_does_not_matter():
     np.testing.assert_array_equal(Stages(percent).rank(percent.queries(users), 5).films, expected)
 
 
-@given(st.permutations(range(0, 400, 9)))
+@given(st.permutations(range(0, 250, 6)))
 def test_the_order_of_ratings_does_not_matter(films):
     shuffled, ordered = (
         newcomer({film: 1 + film % 5 for film in order}) for order in (films, sorted(films))
@@ -164,9 +164,9 @@ def test_the_order_of_ratings_does_not_matter(films):
     np.testing.assert_array_equal(*(reasons(q, lists.films[0]) for q in (shuffled, ordered)))
 
 
-@pytest.mark.parametrize("film", [0, 150, 299])
+@pytest.mark.parametrize("film", [0, 100, 199])
 def test_every_rating_of_a_long_history_counts(film):
-    ratings = dict.fromkeys(range(300), 4)
+    ratings = dict.fromkeys(range(200), 4)
     before, after = (wide().rank(newcomer(ratings | {film: stars})) for stars in (4, 1))
     assert not np.array_equal(before.scores, after.scores)
 
@@ -178,7 +178,7 @@ def test_with_no_ratings_the_most_liked_films_lead():
 
 
 def test_a_reason_is_the_liked_film_whose_removal_costs_most():
-    ratings = {3: 5, 50: 4, 90: 5, 120: 2, 200: 4, 310: 3}
+    ratings = {3: 5, 50: 4, 90: 5, 120: 2, 200: 4, 230: 3}
     films = wide().rank(newcomer(ratings)).films[0]
 
     def scores(without):

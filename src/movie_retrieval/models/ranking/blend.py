@@ -11,7 +11,7 @@ from movie_retrieval.models.base import Pairs, Predictor
 from movie_retrieval.models.top_k import TopK
 from movie_retrieval.stored import Stored
 
-CANDIDATES = 200
+CANDIDATES = 128
 FEATURES = ("retrieval score", "retrieval place", "taste", "stars", "trend", "popularity")
 
 _PLACES = -np.log(np.arange(CANDIDATES, dtype=np.float32) + 3)
