@@ -13,7 +13,7 @@ from movie_retrieval.models.ratings.factors import FactorPredictor, by_row, regr
 from movie_retrieval.models.ratings.moods import WINDOWS, learn_mood_weights, moods
 
 MOST_SWEEPS, FEWEST_SWEEPS = 250, 40
-WORK = 2e9  # ratings times sweeps, once the data is too large for the most
+WORK = 1.3e9  # ratings times sweeps, once the data is too large for the most
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ from movie_retrieval.arrays import Floats, Ints
 from movie_retrieval.data.dataset import Dataset
 
 RATINGS_PER_JOB = 1 << 17
+_TILE = 32
 THREADS = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 
 
@@ -35,7 +36,7 @@ class Side:
         return cls(
             np.append(offsets, offsets[-1]).astype(np.int64),
             events,
-            np.require(partners, np.int32, "CW"),  # a read-only array would compile afresh
+            np.require(partners, np.int32, ["C", "W"]),  # a read-only array would compile afresh
             np.zeros((rows, 1 + rank), np.float32),
             np.ones(rows, np.float32),
             np.zeros(rows, np.float32),
@@ -96,17 +97,23 @@ def _update(  # type: ignore[no-untyped-def]
         longest = max(longest, offsets[row + 1] - offsets[row])
     # A row's partners are copied side by side, so that the sums below run on vector registers.
     design = np.empty((width + 1, longest), np.float32)
-    misses = design[width]
+    misses, tile = design[width], np.empty((_TILE, width), np.float32)
 
     for row in range(first, last):
         start, count = offsets[row], offsets[row + 1] - offsets[row]
+        # Short loops of nothing but loads let the processor wait for many cache misses at once.
         for j in range(count):
-            partner = np.uint32(partners[start + j])
-            root = np.sqrt(their_weights[partner])
-            for k in range(width):
-                design[k, j] = root * their_vectors[partner, k]
-            design[0, j] = root
+            root = design[0, j] = np.sqrt(their_weights[np.uint32(partners[start + j])])
             misses[j] = root * residuals[np.uint32(events[start + j])]
+        for done in range(0, count, _TILE):
+            size = min(_TILE, count - done)
+            for j in range(size):
+                partner, root = np.uint32(partners[start + done + j]), design[0, done + j]
+                for k in range(width):
+                    tile[j, k] = root * their_vectors[partner, k]
+            for k in range(1, width):
+                for j in range(size):
+                    design[k, np.uint32(done + j)] = tile[j, k]
 
         for k in range(width):
             slope = curvature = np.float32(0)

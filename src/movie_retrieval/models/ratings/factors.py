@@ -29,7 +29,7 @@ class VectorPredictor(Predictor):
     def embed(self, queries: Queries) -> Floats:
         """The stored vectors, except for anyone who has rated more than the model has seen."""
         vectors = self.user_vectors.take(queries.users, axis=0)
-        for row in (queries.lengths > self.lengths[queries.users]).nonzero()[0]:
+        for row in (queries.lengths > self.lengths[queries.users]).nonzero()[0].tolist():
             span = span_of(queries, row)
             order = queries.films[span].argsort()  # so that not even rounding depends on order
             vectors[row] = self.fold_in(queries.films[span][order], queries.ratings[span][order])

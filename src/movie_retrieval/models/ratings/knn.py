@@ -83,9 +83,8 @@ class UserKnnPredictor(KnnPredictor):
 
         raters, departures, counts = self._ratings_of(films)
         cast, pairs = weights.take(raters), np.arange(len(films)).repeat(counts)
-        return np.bincount(pairs, cast * departures, len(films)), np.bincount(
-            pairs, cast, len(films)
-        )
+        sums, totals = (np.bincount(pairs, each, len(films)) for each in (cast * departures, cast))
+        return sums.astype(np.float32), totals.astype(np.float32)
 
     def _ratings_of(self, films: Ints) -> tuple[Ints, Floats, Ints]:
         entries = ranges(self.starts[films], self.counts[films])

@@ -24,14 +24,12 @@ def shuffled(train: Dataset, rng: np.random.Generator) -> Iterator[tuple[Ints, I
     users = np.arange(len(train), dtype=np.int32)
     for first in rng.permutation(stride):
         before = (train.offsets - first + stride - 1) // stride  # picks ahead of each user
-        columns = (
-            users.repeat(np.diff(before)),
-            train.films[first::stride],
-            train.ratings[first::stride],
-        )
         order = rng.permutation(before[-1])
-        owners, films, ratings = (column.take(order) for column in columns)
-        yield owners, films, ratings
+        films, ratings = (
+            train.films[first::stride].take(order),
+            train.ratings[first::stride].take(order),
+        )
+        yield users.repeat(np.diff(before))[order], films, ratings
 
 
 # The loops index whole tables: taking a row's view costs more than the arithmetic on it.
