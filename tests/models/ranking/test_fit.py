@@ -73,7 +73,7 @@ def test_large_data_is_sampled_and_only_the_most_liked_films_get_weights(monkeyp
     monkeypatch.setattr(regression, "MOST_RATINGS", 2000)
     monkeypatch.setattr(regression, "MOST_FILMS", 50)
     taste = regression.fit_taste(planted(), seed=0)
-    scores = taste.scores(np.arange(4), np.full(4, 5.0))
+    scores = taste.all_scores(np.arange(4), np.full(4, 5.0))
     assert np.count_nonzero(scores > taste.prior) <= 50 == taste.weights.shape[1] - 1
     assert (scores > 0).all()
     assert (np.argsort(-scores)[:8] < GROUP_SIZE).all()

@@ -77,7 +77,7 @@ class Ranker(Stored):
     def _by_taste(self, queries: Queries, retrieval: Floats, k: int) -> TopK:
         scores = np.empty(retrieval.shape, np.float32)
         for row, history in zip(scores, self._histories(queries), strict=True):
-            row[:] = self.taste.scores(*history)
+            row[:] = self.taste.all_scores(*history)
             if (favoured := self.leanings.favoured(*history)) is not None:
                 row[favoured] *= FAVOUR
         scores[retrieval == -np.inf] = -np.inf

@@ -7,6 +7,7 @@ import numpy as np
 from movie_retrieval.arrays import Floats
 from movie_retrieval.data.dataset import Dataset
 from movie_retrieval.data.scale import LIKED_STARS
+from movie_retrieval.models.ranking.peers import Peers
 from movie_retrieval.models.ranking.taste import SIZES, Taste, signals
 from movie_retrieval.models.svd import truncated_svd
 from movie_retrieval.models.two_tower.features import film_features
@@ -62,7 +63,10 @@ def fit_taste(train: Dataset, seed: int) -> Taste:
         gram = (weighted.T * chance) @ profiles + block_diag(*(c * noise for c in NOISE))
         weights[band, :-1] = (targets @ weighted) @ np.linalg.inv(gram.astype(np.float64))
     prior = PRIOR * (votes + 1) / (votes.max() + 1)
-    return Taste(vectors, means, rows, weights, prior.astype(np.float32))
+    interest = inputs[0][:, head]
+    interest.resize(len(past), len(head) + 1)  # an empty column for the films with no row
+    peers = Peers.fit(interest, lengths, seed)
+    return Taste(vectors, means, rows, weights, prior.astype(np.float32), peers)
 
 
 def _behaviour(interest: "csr_array", lengths: Floats, seed: int) -> Floats:

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from movie_retrieval.arrays import Floats, Ints
+from movie_retrieval.models.ranking.peers import Peers
 from movie_retrieval.stored import Stored
 
 SIZES = (4, 16, 64)  # the lengths of history that have weights of their own
+PEERS_SAY = 0.6  # their best film's score, against that of the weights' best
+
 _LONGEST = [2 * size for size in SIZES[:-1]]
 _INTEREST = np.array([[1, 2, 5], [0, 0.55, 1.45]])  # stars, and the interest that they show
 
@@ -30,17 +33,22 @@ class Taste(Stored):
     rows: Ints  # [films] into `weights`; rarely liked films share the last row, of zeros
     weights: Floats  # float32 [sizes, rows, 2 * dimensions]
     prior: Floats  # float32 [films], positive: a faint vote for what most people like
+    peers: Peers  # whose films are the rows of `weights`
 
-    def scores(self, films: Ints, stars: Floats, candidates: Ints | None = None) -> Floats:
-        """Positive scores for the candidates, or for every film, given one history."""
-        order = films.argsort()  # so that not even rounding depends on order
-        films, stars = films[order], stars[order]
-        profile = (signals(stars, self.means[films]) @ self.vectors.take(films, axis=0)).ravel()
-        weights = self._weights_for(len(films))
-        if candidates is None:
-            return np.maximum(weights @ profile, 0)[self.rows] + self.prior
-        weights = weights.take(self.rows[candidates], axis=0)
+    def scores(self, films: Ints, stars: Floats, candidates: Ints) -> Floats:
+        """Positive scores for the candidates, given one history."""
+        weights = self._weights_for(len(films)).take(self.rows[candidates], axis=0)
+        profile = self._profile(*self._read(films, stars))
         return np.maximum(weights @ profile, 0) + self.prior[candidates]
+
+    def all_scores(self, films: Ints, stars: Floats) -> Floats:
+        """Positive scores for every film. The peers have a say too, if the history is short."""
+        films, read = self._read(films, stars)
+        scores = self._weights_for(len(films)) @ self._profile(films, read)
+        if len(films) <= _LONGEST[-1]:
+            theirs = self.peers.scores(self.rows[films], read[0])
+            scores += theirs * (PEERS_SAY * scores.max() / max(theirs.max(), 1e-9))
+        return np.maximum(scores, 0).take(self.rows) + self.prior
 
     def shares(self, films: Ints, stars: Floats, candidates: Ints) -> Floats:
         """[candidates, history]: what each rating adds to each score."""
@@ -49,6 +57,15 @@ class Taste(Stored):
         affinities = weights.reshape(-1, vectors.shape[1]) @ vectors.T
         interest, surprise = signals(stars, self.means[films])
         return affinities[::2] * interest + affinities[1::2] * surprise
+
+    def _read(self, films: Ints, stars: Floats) -> tuple[Ints, Floats]:
+        """The films and their signals, sorted so that not even rounding depends on order."""
+        order = films.argsort()
+        films = films[order]
+        return films, signals(stars[order], self.means[films])
+
+    def _profile(self, films: Ints, read: Floats) -> Floats:
+        return (read @ self.vectors.take(films, axis=0)).ravel()
 
     def _weights_for(self, length: int) -> Floats:
         return self.weights[bisect_left(_LONGEST, length)]
