@@ -57,14 +57,21 @@ def generated(name: str, shape: tuple[int, int, int], netflix: bool = False) -> 
 
 
 def measure(path: Path) -> list[str]:
+    """Seconds so far and peak memory after each step, and CPU seconds in all."""
     began, cpu_began = time.perf_counter(), time.process_time()
+
+    def so_far() -> str:
+        unit = 1 if sys.platform == "darwin" else 1024
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+        return f"{time.perf_counter() - began:.2f} s, {peak / 1e9:.2f} GB"
+
     dataset = load_dataset(path).dataset
-    read = time.perf_counter() - began
-    audit(split_dataset(dataset))
-    seconds = (read, time.perf_counter() - began, time.process_time() - cpu_began)
-    unit = 1 if sys.platform == "darwin" else 1024
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
-    return [f"{len(dataset.films):,}", *(f"{part:.2f}" for part in seconds), f"{peak / 1e9:.2f}"]
+    row = [f"{len(dataset.films):,}", so_far()]
+    split = split_dataset(dataset)
+    del dataset
+    row.append(so_far())
+    audit(split)
+    return [*row, so_far(), f"{time.process_time() - cpu_began:.2f}"]
 
 
 def main() -> None:
@@ -77,14 +84,7 @@ def main() -> None:
     cases |= {f"generated {size}, CSV": generated(size, SHAPES[size]) for size in given.sizes}
     if given.netflix:
         cases["generated 100M, Netflix layout"] = generated("netflix", NETFLIX, netflix=True)
-    header = [
-        "Data",
-        "Ratings",
-        "Read and validate, s",
-        "With split and audit, s",
-        "CPU s",
-        "Peak GB",
-    ]
+    header = ["Data", "Ratings", "Read and validate", "and split", "and audit", "CPU s"]
     print(table(header, ([name, *in_fresh_process(measure, path)] for name, path in cases.items())))
 
 
