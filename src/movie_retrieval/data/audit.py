@@ -1,11 +1,12 @@
 """Checks that a split lets no model see what it is tested on, and the counts behind it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from movie_retrieval.arrays import Floats, Ints, blocks
 from movie_retrieval.data.dataset import Dataset
+from movie_retrieval.data.histories import Histories
 from movie_retrieval.data.split import TEST, TRAIN, VALIDATION, Holdout, Split
 from movie_retrieval.errors import InputError, LeakageError
 
@@ -42,38 +43,38 @@ class Audit:
 
 def audit(split: Split) -> Audit:
     """Raise `LeakageError` on a future leak, an overlap or a missing history."""
-    dataset = split.dataset
-    _check_no_overlap(dataset)
-    if split.rule == "last":  # a cut-off, by contrast, rightly leaves later users without one
-        missing = np.flatnonzero((split.train.lengths == 0) & (dataset.lengths > 0))
-        _refuse(dataset, missing, "has held-out ratings and a missing history")
-    for name, past, holdout in (
-        ("validation", split.train, split.validation),
-        ("test", split.before_test, split.test),
-    ):
-        if not len(holdout):
-            raise InputError(
-                f"--split {split.rule} leaves nothing for {name}: no user has both a history and a "
-                "rating to hold out. Give users three ratings or more, or try another --split."
-            )
-        if split.rule != "random":
-            _check_order(split, past, holdout, name)
-
+    _check_no_overlap(split.dataset)
+    # A split keeps the parts that it is asked for. Each copy here is let go with its own.
+    lengths, counts = _check_training(replace(split))
+    targets, last_times = _check_test(replace(split))
     sizes = [int(np.count_nonzero(split.parts == part)) for part in (TRAIN, VALIDATION, TEST)]
-    test = split.test
-    unscored = sizes[TEST] - len(test.targets.films)
-    tied = test.targets.times == _last_times(test)[test.targets.owners]
+    tied = targets.times == last_times[targets.owners]
     return Audit(
         train_ratings=sizes[TRAIN],
         validation_ratings=sizes[VALIDATION],
         test_ratings=sizes[TEST],
-        test_users=len(test),
-        users_kept_in_training=int(np.count_nonzero(split.train.lengths == dataset.lengths)),
-        test_ratings_without_history=unscored,
-        test_ratings_of_unseen_films=int(np.sum(split.train.counts[test.targets.films] == 0)),
+        test_users=len(targets),
+        users_kept_in_training=int(np.count_nonzero(lengths == split.dataset.lengths)),
+        test_ratings_without_history=sizes[TEST] - len(targets.films),
+        test_ratings_of_unseen_films=int(np.count_nonzero(counts[targets.films] == 0)),
         targets_decided_by_tie=int(tied.sum()) if split.rule == "last" else 0,
         leaks_future=split.rule == "random" and not split.given,
     )
+
+
+def _check_training(split: Split) -> tuple[Ints, Ints]:
+    """The number of training rows of each user, and of each film."""
+    if split.rule == "last":  # a cut-off, by contrast, rightly leaves later users without one
+        missing = np.flatnonzero((split.train.lengths == 0) & (split.dataset.lengths > 0))
+        _refuse(split.dataset, missing, "has held-out ratings and a missing history")
+    _check_holdout(split, split.train, split.validation, "validation")
+    return split.train.lengths, split.train.counts
+
+
+def _check_test(split: Split) -> tuple[Histories, Floats]:
+    """The targets, and when each user's history ends."""
+    _check_holdout(split, split.before_test, split.test, "test")
+    return split.test.targets, _last_times(split.test)
 
 
 def _check_no_overlap(dataset: Dataset) -> None:
@@ -90,7 +91,14 @@ def _check_no_overlap(dataset: Dataset) -> None:
             )
 
 
-def _check_order(split: Split, past: Dataset, holdout: Holdout, name: str) -> None:
+def _check_holdout(split: Split, past: Dataset, holdout: Holdout, name: str) -> None:
+    if not len(holdout):
+        raise InputError(
+            f"--split {split.rule} leaves nothing for {name}: no user has both a history and a "
+            "rating to hold out. Give users three ratings or more, or try another --split."
+        )
+    if split.rule == "random":
+        return
     first = np.minimum.reduceat(holdout.targets.times, holdout.targets.offsets[:-1])
     known = np.maximum(_last_times(holdout), holdout.queries.now)
     if split.rule == "time":

@@ -51,9 +51,12 @@ class Histories(Stored):
 
     def where(self, keep: Bools) -> Self:
         """The same rows, with only the events marked in `keep`."""
+        # Counting whichever are fewer, kept or dropped, spares an index of every event.
+        mostly_kept = 2 * np.count_nonzero(keep) > len(keep)
+        before = np.flatnonzero(keep != mostly_kept).searchsorted(self.offsets)
         return replace(
             self,
-            offsets=offsets_of(np.bincount(self.owners[keep], minlength=len(self))),
+            offsets=self.offsets - before if mostly_kept else before,
             films=self.films[keep],
             ratings=self.ratings[keep],
             times=self.times[keep],

@@ -54,7 +54,7 @@ def load_inputs(inputs: Inputs, options: ReadOptions) -> Loaded:
     unlisted = np.flatnonzero(~catalogue.listed)
     more = f" and {len(inputs.ratings) - 1:,} more" if len(inputs.ratings) > 1 else ""
     summary = Summary(
-        source=f"{inputs.ratings[0]}{more}",
+        source=f"{inputs.ratings[0].name}{more}",
         generated=inputs.generated,
         columns={role: layout.label(at) for role, at in layout.positions.items()},
         unused_columns=layout.unused,
@@ -68,7 +68,7 @@ def load_inputs(inputs: Inputs, options: ReadOptions) -> Loaded:
         rated_films=len(events.film_ids),
         scale=[dataset.scale.low, dataset.scale.high],
         period=[float(dataset.times.min()), dataset.end] if dataset.dated else None,
-        catalogue=str(inputs.movies) if inputs.movies else None,
+        catalogue=inputs.movies.name if inputs.movies else None,
         listed_films=len(listed),
         skipped_listings=skipped_listings,
         unlisted_films=len(unlisted),

@@ -85,7 +85,8 @@ class Split(Stored):
         targets = self.dataset.where(self.parts == part)
         users = np.flatnonzero((targets.lengths > 0) & (past.lengths > 0))
         now = self.cutoffs[part - 1] if self.rule == "time" else None
-        return Holdout(past.queries(users, now), targets.events(users))
+        queries = past.everyone(now) if len(users) == len(past) else past.queries(users, now)
+        return Holdout(queries, targets.events(users))
 
 
 def split_dataset(

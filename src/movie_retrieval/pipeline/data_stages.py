@@ -1,6 +1,6 @@
 """download, validate and split."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from movie_retrieval.data.audit import audit
@@ -38,9 +38,7 @@ def split(space: Workspace, config: RunConfig) -> None:
     tests = [Path(config.test)] if config.test else []
     if tests:
         path = Path(space.details("download")["path"])
-        made = replace(
-            load_pair(path, tests[0], _catalogue(config), config.read_options), given=True
-        )
+        made = load_pair(path, tests[0], _catalogue(config), config.read_options)
     else:
         dataset = Dataset.load(space.folder("validate"))
         made = split_dataset(dataset, config.split, config.ties, config.seed)
