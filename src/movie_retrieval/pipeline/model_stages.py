@@ -103,7 +103,7 @@ def _refit(
     checkpoints: Path,
 ) -> Recommender:
     """The choices made on validation, having learnt from more rows."""
-    fitted = []
+    fitted: list[Any] = []
     for role, previous in zip(ROLES.values(), (model.scorer, model.predictor), strict=True):
         chosen = details[role.option]
         note(f"Refitting {chosen['name']} on {len(rows.films):,} ratings")

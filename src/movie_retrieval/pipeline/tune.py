@@ -75,7 +75,7 @@ def tune(
     return path
 
 
-def _distribution(low: float, high: float, log: bool) -> Any:
-    whole = isinstance(low, int) and isinstance(high, int)
-    kinds = optuna.distributions
-    return (kinds.IntDistribution if whole else kinds.FloatDistribution)(low, high, log=log)
+def _distribution(low: float, high: float, log: bool) -> optuna.distributions.BaseDistribution:
+    if isinstance(low, int) and isinstance(high, int):
+        return optuna.distributions.IntDistribution(low, high, log=log)
+    return optuna.distributions.FloatDistribution(low, high, log=log)

@@ -75,4 +75,4 @@ def _in_genres(catalogue: Catalogue, genres: Sequence[str]) -> Bools:
         if genre.casefold() not in columns:
             known = ", ".join(catalogue.genre_names) or "none, so leave this filter out"
             raise InputError(f"There is no genre {genre!r}. The catalogue's genres are: {known}.")
-    return catalogue.genres[:, [columns[genre.casefold()] for genre in genres]].any(axis=1)
+    return catalogue.genres[:, [columns[genre.casefold()] for genre in genres]].sum(axis=1) > 0
