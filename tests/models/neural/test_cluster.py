@@ -70,9 +70,11 @@ def test_a_killed_worker_is_an_error_and_two_workers_resume_to_the_quality_of_on
     chief, other = launch("refit", "train")
     theirs, _ = finish(other)
     ours, notes = finish(chief)
-    assert notes.splitlines() == [
-        "This is worker 1 of 2. Waiting for the others.",
-        f"Resuming from a checkpoint, after {worker.LAST_STEP} steps of training.",
+    _waiting, resuming = notes.splitlines()  # and nothing from TensorFlow
+    # The kill may cut off the other worker's part of its last step.
+    assert resuming in [
+        f"Resuming from a checkpoint, after {steps} steps of training."
+        for steps in (worker.LAST_STEP - 1, worker.LAST_STEP)
     ]
     ours, theirs = json.loads(ours), json.loads(theirs)
     assert ours["replicas"] == theirs["replicas"] == [2]

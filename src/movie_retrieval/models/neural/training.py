@@ -62,7 +62,7 @@ class _Run(Generic[Net]):
         self.network = network  # to judge and to return: on one device, and free to hold an average
         self.checkpoints = Checkpoints(task.checkpoints if learner.leads else None)
         own, state = self.checkpoints.load(learner.state())
-        self._agree(crc32(task.train.counts), task.seed, plan.epochs, plan.patience or 0)
+        self._agree(crc32(task.train.counts.data), task.seed, plan.epochs, plan.patience or 0)
         self._agree(sum(array.size for array in state))
         learner.restore(state)
         chiefs = {
