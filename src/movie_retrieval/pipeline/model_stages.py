@@ -9,7 +9,7 @@ from movie_retrieval.data.split import Split
 from movie_retrieval.evaluation.selection import Choice, choose, first_task, fit, for_test
 from movie_retrieval.files import remove, replacing
 from movie_retrieval.models.base import Task
-from movie_retrieval.models.neural.cluster import is_chief
+from movie_retrieval.models.neural.cluster import is_chief, leave
 from movie_retrieval.models.ranking.fit import fit_ranker
 from movie_retrieval.models.recommender import Recommender
 from movie_retrieval.models.registry import BASELINES, model_class
@@ -43,6 +43,7 @@ def train(space: Workspace, config: RunConfig) -> None:
         fitted.append(choice.fitted)
     if not is_chief():
         return
+    leave()
     scorer, predictor = fitted
     note("Fitting the ranking stage")
     model = Recommender(
