@@ -7,6 +7,7 @@ with Peer("classic", "implicit_als:Als") as als:
 
 import argparse
 import os
+import resource
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -98,6 +99,12 @@ def in_fresh_process(function: Callable[..., T], *arguments: Any, threads: int =
     os.environ.update(dict.fromkeys(ONE_THREAD, str(threads)))
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         return process.submit(function, *arguments).result()
+
+
+def peak_gigabytes() -> float:
+    """The most memory that this process has held, mapped files included."""
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
 
 
 def columns(histories: Histories) -> dict[str, Any]:

@@ -3,8 +3,6 @@
 Large files are generated, once, into .work/. `--netflix` adds 100M rows in the Netflix layout.
 """
 
-import resource
-import sys
 import time
 from pathlib import Path
 
@@ -12,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from benchmarks.harness import WORK, find, in_fresh_process, parser, table
+from benchmarks.harness import WORK, find, in_fresh_process, parser, peak_gigabytes, table
 from movie_retrieval.data.audit import audit
 from movie_retrieval.data.load import load_dataset
 from movie_retrieval.data.sample import generate, write_dataset
@@ -61,9 +59,7 @@ def measure(path: Path) -> list[str]:
     began, cpu_began = time.perf_counter(), time.process_time()
 
     def so_far() -> str:
-        unit = 1 if sys.platform == "darwin" else 1024
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
-        return f"{time.perf_counter() - began:.2f} s, {peak / 1e9:.2f} GB"
+        return f"{time.perf_counter() - began:.2f} s, {peak_gigabytes():.2f} GB"
 
     dataset = load_dataset(path).dataset
     row = [f"{len(dataset.films):,}", so_far()]
