@@ -40,7 +40,7 @@ def create_app(live: LiveService, access: Access) -> FastAPI:
         theme=gr.themes.Default(
             primary_hue="amber",
             neutral_hue="stone",
-            font=["system-ui", "Arial", "sans-serif"],
+            font=["Segoe UI", "Helvetica Neue", "Arial", "sans-serif"],
             font_mono=["ui-monospace", "monospace"],
         ),
         css_paths=ASSETS / "app.css",

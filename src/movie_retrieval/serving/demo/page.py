@@ -14,6 +14,10 @@ from movie_retrieval.serving.live import LiveService
 
 ASSETS = Path(__file__).parent / "assets"
 
+# Gradio undoes a value that a component sets while the page loads, so app.js cannot do this.
+_RESTORE = """() => sessionStorage.getItem("movie-retrieval") ?? '{"opinions": []}'"""
+# So that app.js paints the visitor's stars on new cards. A tab is drawn only once it is opened.
+_ANNOUNCE = "const tell = () => dispatchEvent(new Event('cards')); watch('value', tell); tell()"
 _SESSIONS = 100  # Gradio remembers each session's last values, which the page never needs again
 _EVENT: dict[str, Any] = {
     "api_visibility": "private",
@@ -27,12 +31,13 @@ _EVENT: dict[str, Any] = {
 def build_page(live: LiveService) -> gr.Blocks:
     with gr.Blocks(title="Movie Retrieval", analytics_enabled=False, fill_width=True) as page:
         desk = _desk(live)
+        page.load(None, None, desk, js=_RESTORE)
         with gr.Tabs() as tabs:
             with gr.Tab("For you"):
                 _for_you(live, page, desk)
             with gr.Tab("Your ratings") as tab:
                 text = _box("Find among your films", "Find among your films")
-                triggers = [tab.select, text.input, desk.upload, desk.clear]
+                triggers = [tab.select, text.change, desk.upload, desk.clear]
                 _show(live, views.own_films, triggers, [desk, text], _part("own"))
             with gr.Tab("More like this", id="like"):
                 _more_like_this(live, desk, tabs)
@@ -40,7 +45,7 @@ def build_page(live: LiveService) -> gr.Blocks:
                 example = live.current.dataset.users.ids[0]
                 with gr.Row(equal_height=True):
                     user = _box("User id", f"A user id from the data, such as {example}")
-                    button = gr.Button("Look up", variant="primary", scale=0, min_width=100)
+                    button = _button("Look up")
                 _show(live, views.known_user, [user.submit, button.click], [user], _part("user"))
             with gr.Tab("Model report") as tab:
                 _show(live, views.report, [tab.select], [], _part("report"))
@@ -65,9 +70,10 @@ def _desk(live: LiveService) -> gr.HTML:
 
     def write_ratings(held: str) -> dict[str, str]:
         try:
-            return {"csv": Visitor.read(held, live.current).csv()}
+            visitor = Visitor.read(held, live.current)
         except MovieRetrievalError as error:
             return {"html": views.render("problem", message=str(error))}
+        return {"csv": visitor.csv(), "html": views.render("strangers", visitor=visitor).strip()}
 
     return gr.HTML(
         "{}",
@@ -83,33 +89,33 @@ def _for_you(live: LiveService, page: gr.Blocks, desk: gr.HTML) -> None:
         with gr.Column(scale=3):
             with gr.Row(equal_height=True):
                 text = _box("Search", "Search for a film")
-                others = gr.Button("Show me others", scale=0, min_width=150)
+                others = _button("Show me others")
             turn = gr.Number(0, visible=False)
             shelf = _part("shelf")
         with gr.Column(scale=2):
             filters = _filters(live, page)
             picks = _part("picks")
     others.click(None, turn, [text, turn], js="turn => ['', turn + 1]")
-    _show(live, views.shelf, [page.load, text.input, turn.change], [text, turn], shelf)
-    triggers = [page.load, desk.change, *(each.change for each in filters)]
+    _show(live, views.shelf, [page.load, text.change, turn.change], [text, turn], shelf)
+    triggers = [desk.change, *(each.change for each in filters)]
     _show(live, views.picks, triggers, [desk, *filters], picks)
 
 
 def _filters(live: LiveService, page: gr.Blocks) -> list[Any]:
     """The controls, in the order that `views.picks` takes them."""
     with gr.Accordion("Filters", open=False, elem_id="filters"):
-        genres = gr.CheckboxGroup(label="Any of these genres", value=[])
+        genres = gr.Dropdown([], value=[], multiselect=True, label="Genres")
         with gr.Row():
-            first = gr.Number(None, label="From year", precision=0, min_width=80)
-            last = gr.Number(None, label="To year", precision=0, min_width=80)
-            least = gr.Number(None, label="Least ratings", precision=0, min_width=110)
+            first = gr.Number(label="From year", placeholder="any", min_width=80)
+            last = gr.Number(label="To year", placeholder="any", min_width=80)
+            least = gr.Number(0, label="Least ratings", minimum=0, min_width=110)
         diversity = gr.Slider(0, 1, 0, step=0.1, label="Diversity")
         watchlist = gr.Checkbox(label="Only my watchlist")
 
     def fit_to_catalogue() -> tuple[dict[str, Any], ...]:
         catalogue = live.current.catalogue
         names, dated = catalogue.genre_names, bool(catalogue.years.any())
-        years = (gr.update(visible=dated) for _ in (first, last))
+        years = (gr.update(value=None, visible=dated) for _ in (first, last))
         return gr.update(choices=names, visible=bool(names)), *years
 
     page.load(fit_to_catalogue, None, [genres, first, last], **_EVENT)
@@ -119,7 +125,7 @@ def _filters(live: LiveService, page: gr.Blocks) -> list[Any]:
 def _more_like_this(live: LiveService, desk: gr.HTML, tabs: gr.Tabs) -> None:
     with gr.Row(equal_height=True):
         text = _box("Film", "A film you loved")
-        button = gr.Button("Find similar", variant="primary", scale=0, min_width=130)
+        button = _button("Find similar")
     near = _part("like")
     _show(live, views.like_title, [text.submit, button.click], [text], near)
 
@@ -135,12 +141,16 @@ def _box(label: str, hint: str) -> gr.Textbox:
     )
 
 
+def _button(label: str) -> gr.Button:
+    return gr.Button(label, size="md", scale=0, min_width=136)
+
+
 def _part(name: str) -> gr.HTML:
     return gr.HTML(
         "",
         elem_id=name,
         apply_default_css=False,
-        js_on_load="watch('value', () => document.dispatchEvent(new Event('cards')))",
+        js_on_load=_ANNOUNCE,
     )
 
 

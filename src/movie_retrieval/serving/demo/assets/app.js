@@ -1,7 +1,7 @@
 // Looks after the visitor's films. They live in this browser tab, so a star lights at once and a
 // reload loses nothing. Gradio runs this file with `element`, `props`, `server` and `trigger`.
 
-const KEY = "movie-retrieval";
+const KEY = "movie-retrieval"; // page.py reads it too
 const chooser = element.querySelector("input[type=file]");
 const receipt = element.querySelector("#receipt");
 const opinions = new Map(); // movie id -> [movie id, stars or null, time or null], the latest last
@@ -106,7 +106,7 @@ document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-do]");
   if (button) actions[button.dataset.do](button.closest("[data-id]")?.dataset.id, button);
 });
-document.addEventListener("cards", paint);
+window.addEventListener("cards", paint);
 
 merge(JSON.parse(sessionStorage.getItem(KEY) ?? "{}"));
-publish();
+paint();
