@@ -5,12 +5,10 @@ is left to an earlier process, and is done once for each size.
 """
 
 import argparse
-import resource
-import sys
 import time
 from pathlib import Path
 
-from benchmarks.harness import WORK, in_fresh_process, table
+from benchmarks.harness import WORK, in_fresh_process, peak_gigabytes, table
 from movie_retrieval.data.dataset import Dataset
 from movie_retrieval.models.base import Task
 from movie_retrieval.models.ratings.cooccurrence import Cooccurrence
@@ -32,10 +30,13 @@ def measure(folder: Path) -> list[str]:
     start, cpu = time.perf_counter(), time.process_time()
     Cooccurrence(dimensions=40, repulsions=5, passes=1).fit(Task(dataset, "random"))
     wall, cpu = time.perf_counter() - start, time.process_time() - cpu
-    unit = 1 if sys.platform == "darwin" else 1024
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
     sizes = len(dataset.films), len(dataset), len(dataset.catalogue)
-    return [*(f"{size:,}" for size in sizes), f"{wall:.1f}", f"{cpu:.1f}", f"{peak / 1e9:.2f}"]
+    return [
+        *(f"{size:,}" for size in sizes),
+        f"{wall:.1f}",
+        f"{cpu:.1f}",
+        f"{peak_gigabytes():.2f}",
+    ]
 
 
 def main() -> None:

@@ -31,7 +31,7 @@ OURS = {
     "ml-1m": ["biases", "item-knn", "svd", "mf", "bayesian-fm"],
 }
 CHOOSE_WHILE_FITTING = {"mlp", "cooccurrence"}
-SLOW_TWINS = {"user-knn", "item-knn", "pmf", "bayesian-fm"}  # left out on ML-1M
+SLOW_TWINS = {"user-knn", "item-knn", "bayesian-fm"}  # left out on ML-1M
 
 
 def knn(user_based: bool) -> dict[str, Any]:
@@ -44,12 +44,8 @@ TWINS: dict[str, tuple[str, str, dict[str, Any]]] = {
     "user-knn": ("Surprise", "KNNBaseline, users", knn(user_based=True)),
     "item-knn": ("Surprise", "KNNBaseline, items", knn(user_based=False)),
     "svd": ("Surprise", "SVD", {"kind": "SVD", "random_state": 0}),
-    "pmf": ("Myfm", "on ids", {"rank": 10, "sweeps": 200}),
-    "bayesian-fm": (
-        "Surprise",
-        "SVD++",
-        {"kind": "SVDpp", "random_state": 0, "cache_ratings": True},
-    ),
+    "bayesian-fm": ("Myfm", "on ids", {"rank": 10, "sweeps": 200}),
+    UNDATED: ("Surprise", "SVD++", {"kind": "SVDpp", "random_state": 0, "cache_ratings": True}),
 }
 
 
@@ -124,7 +120,7 @@ def compare(data: Path, name: str, labels: list[str]) -> str:
     rows = []
     for label in labels:
         rmse, mae, seconds = summary(ours[label])
-        row = [label, f"{rmse:.4f}", f"{ours[label][0][0]:.4f}", f"{mae:.4f}", f"{seconds:.2f}"]
+        row = [label, f"{rmse:.4f}", f"{ours[label][0][0]:.4f}", f"{mae:.4f}", f"{seconds:.3f}"]
         twin = [""] * 5
         if label in twins:
             rmse, mae, slower = summary(theirs[label])

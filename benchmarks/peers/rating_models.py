@@ -1,5 +1,7 @@
 """Surprise's and myfm's rating models. `load` converts the data, so that it is not timed."""
 
+from contextlib import redirect_stderr
+from io import StringIO
 from typing import Any
 
 import myfm
@@ -38,6 +40,7 @@ class Myfm:
 
     def fit_and_predict(self, users: Array, films: Array, rank: int, sweeps: int) -> Array:
         model = myfm.MyFMRegressor(rank=rank, random_seed=0)
-        model.fit(self.train, self.ratings, n_iter=sweeps, group_shapes=self.shape)
+        with redirect_stderr(StringIO()):  # its progress bar
+            model.fit(self.train, self.ratings, n_iter=sweeps, group_shapes=self.shape)
         ratings = model.predict(self.one_hot(users, films))
         return ratings.clip(self.ratings.min(), self.ratings.max())
