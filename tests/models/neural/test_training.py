@@ -92,6 +92,15 @@ def test_stops_when_patience_runs_out_and_keeps_the_best_epoch():
     assert tables[2] != tables[4]
 
 
+def test_a_later_epoch_is_kept_while_it_is_within_tolerance_of_the_best():
+    verdicts = iter([5, 4.5, 4.2, 3.9])
+    assert fit(replace(PLAN, tolerance=1), judge=lambda network: next(verdicts))[1] == 3
+
+
+def test_prefetching_changes_no_result():
+    assert fit(replace(PLAN, prefetch=True))[0] == fit()[0]
+
+
 def test_the_result_is_a_running_average_of_each_epochs_weights():
     first, second = (np.array(fit(Plan(Adagrad(0.3), epochs))[0]) for epochs in (1, 2))
     averaged, *_ = fit(Plan(Adagrad(0.3), 2, averaging=0.25))

@@ -1,7 +1,9 @@
 """The training loop of every neural model."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Generic
@@ -29,6 +31,8 @@ class Plan:
     patience: int | None = None  # stop after so many epochs without a better judgement
     pace: Callable[[float], float] = lambda done: 1.0  # scales the rate, by the share of epochs
     averaging: float = 0.0  # what a running average of the weights keeps at each epoch's end
+    tolerance: float = 0.0  # a later epoch is kept unless it is judged this much below the best
+    prefetch: bool = False  # make each batch in a thread, during the step before it
     xla: bool = False  # compiles once for each shape of batch
 
     def __post_init__(self) -> None:
@@ -102,14 +106,16 @@ class _Run(Generic[Net]):
             rng = np.random.default_rng([self.seed, done, number + 1])
             return epoch.batch(number % epoch.batches, rng)
 
-        for step in track(range(learner.steps - self.progress.steps, steps), f"Epoch {done + 1}"):
-            pace = self.plan.pace((done + (step + 0.5) / steps) / self.plan.epochs)
-            if not math.isfinite(learner.step(partial(batch, step), pace)):
-                raise TrainingError(
-                    f"Training diverged in epoch {done + 1}. Lower the learning rate."
-                )
-            if self.checkpoints.due:
-                self._save()
+        remaining = range(learner.steps - self.progress.steps, steps)
+        with _one_step_ahead(batch) if self.plan.prefetch else nullcontext(batch) as make:
+            for step in track(remaining, f"Epoch {done + 1}"):
+                pace = self.plan.pace((done + (step + 0.5) / steps) / self.plan.epochs)
+                if not math.isfinite(learner.step(partial(make, step), pace)):
+                    raise TrainingError(
+                        f"Training diverged in epoch {done + 1}. Lower the learning rate."
+                    )
+                if self.checkpoints.due:
+                    self._save()
 
     def _review(self, judge: Callable[[Net], float] | None) -> Progress:
         """The progress with one more epoch behind it. Unjudged, the latest epoch is the best."""
@@ -125,7 +131,8 @@ class _Run(Generic[Net]):
         self.network.set_weights(weights)
         verdict = judge(self.network) if judge and self.learner.leads else after.epochs
         quality = self.learner.from_chief(float(verdict)).item()
-        if quality > before.best_quality:
+        if quality > before.best_quality - self.plan.tolerance:
+            quality = max(quality, before.best_quality)
             return replace(after, best_epoch=after.epochs, best_quality=quality, best=weights)
         return after
 
@@ -139,3 +146,17 @@ class _Run(Generic[Net]):
 
     def _save(self) -> None:
         self.checkpoints.save(self.progress, self.learner.state())
+
+
+@contextmanager
+def _one_step_ahead(batch: Callable[[int, int], Batch]) -> Iterator[Callable[[int, int], Batch]]:
+    """Like `batch(step, replica)`, but each call also starts on the next step's batch."""
+    coming: dict[int, Future[Batch]] = {}
+
+    def ready(step: int, replica: int) -> Batch:
+        made = coming[replica].result() if replica in coming else batch(step, replica)
+        coming[replica] = thread.submit(batch, step + 1, replica)
+        return made
+
+    with ThreadPoolExecutor(1) as thread:
+        yield ready
