@@ -1,161 +1,149 @@
-"""Training batches: histories laid end to end and cut into windows, so that nothing is padding."""
+"""Training batches: histories laid end to end and cut into windows, so that none is padded.
 
-from dataclasses import dataclass, replace
+A window holds pieces of one or more histories, and every event in it is a training example.
+"""
+
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from movie_retrieval.arrays import Floats, Ints, offsets_of
-from movie_retrieval.choices import SplitRule
+from movie_retrieval.arrays import Floats, Ints
 from movie_retrieval.data.dataset import Dataset
 from movie_retrieval.data.histories import Histories
 from movie_retrieval.data.vocabulary import UNKNOWN
 from movie_retrieval.models.neural.losses import log_chance_in_batch
 from movie_retrieval.models.neural.network import Batch, Epoch
 from movie_retrieval.models.two_tower.context import Context
-from movie_retrieval.models.two_tower.trends import Trends
-from movie_retrieval.models.two_tower.x import X
+from movie_retrieval.models.two_tower.objective import Objective
 
-RULED_OUT = -1e4
-_EARLIER_FILMS = 24  # drawn to stand for all that precede a window
+RULED_OUT = -1e4  # added to a logit, it leaves no chance
+LONGEST_EPOCH = 2_000_000  # events; past that, each epoch is a fresh sample of windows
+_EARLIER_FILMS = 24  # are drawn to stand for all that precede a window
+_DRAWN_FILMS = 128  # join the targets as candidates, so that rare films are negatives too
+_NEWCOMERS = 0.2  # the share of histories read without their user's traits
+_ROUND_SIZE = 32  # matrix kernels are compiled for each shape, so shapes are kept few
 
 
 @dataclass(frozen=True, eq=False)
 class Batches:
     train: Dataset
     context: Context
-    trends: Trends
-    rule: SplitRule
-    window: int
+    objective: Objective
     rows: int
-    spans: Ints
+    window: int
+    dropout: float
+    dropout_shape: tuple[int, int]  # how many layers drop units, and how wide they are
+
+    def epoch(self, rng: np.random.Generator) -> Epoch:
+        users = rng.permutation(np.flatnonzero(self.train.lengths > 1))
+        ends = np.cumsum(self.train.lengths[users] - 1)  # a last event has nothing to predict
+        events, size = ends.max(initial=0), self.rows * self.window
+        starts = rng.permutation(-(-events // size) * self.rows) * self.window
+        starts = starts.reshape(-1, self.rows, 1)[: max(1, LONGEST_EPOCH // size)]
+
+        def batch(number: int, rng: np.random.Generator) -> Batch:
+            slots = (starts[number] + np.arange(self.window)) % events
+            turns = ends.searchsorted(slots, side="right")
+            places = self.train.lengths[users[turns]] - 1 - (ends[turns] - slots)
+            return self._batch(users[turns], places, rng)
+
+        return Epoch(len(starts), batch)
+
+    def _batch(self, users: Ints, places: Ints, rng: np.random.Generator) -> Batch:
+        """From the user of each [rows, window] event, and its place in their history."""
+        opens = places == 0
+        opens[:, 0] = True
+        pieces = np.cumsum(opens, dtype=np.int32).reshape(opens.shape) - 1
+        histories = self.objective.reorder(self.train.events(users[opens]), rng)
+        events = histories.offsets[pieces] + places
+        targets = self.objective.targets(histories, events, pieces, rng)
+
+        # Each film goes through the film tower once: the candidates, then others that are read.
+        wanted = histories.films[targets.events]
+        distinct = np.union1d(wanted, rng.choice(self._rated, _DRAWN_FILMS))
+        candidates = _padded(distinct)
+        earlier, earlier_weights = self._earlier(histories, events[:, :1], places[:, :1], rng)
+        read = histories.films[np.hstack([events, earlier])]
+        others = np.setdiff1d(read, distinct)
+        columns = np.full(len(self.train.catalogue), len(distinct), np.int32)
+        columns[distinct] = np.arange(len(distinct))
+        answers = columns[wanted]
+
+        corrections = np.full((len(histories), len(candidates)), RULED_OUT, np.float32)
+        corrections[:, : len(distinct)] = -self._log_chances[distinct]
+        corrections[pieces, answers] = 0  # a history's own targets are here for certain
+        corrections = _without_seen(
+            corrections, histories, columns[histories.films], events, pieces
+        )
+        columns[others] = len(candidates) + np.arange(len(others))
+
+        known = np.where(rng.random(len(histories)) < _NEWCOMERS, UNKNOWN, users[opens])
+        periods, period_rows = np.unique(targets.periods, return_inverse=True)
+        return {
+            "films": _padded(np.concatenate([candidates, others])),
+            "read": columns[read],
+            "context": self.context.describe(histories, events, places, known[pieces]),
+            "liking": self.context.opinions(histories.ratings[events])[..., 1:],
+            "earlier_weights": earlier_weights,
+            "pieces": pieces,
+            "places": places.astype(np.float32),
+            "kept": self._kept_units(rng),
+            "answers": answers,
+            "labels": targets.labels,
+            "corrections": corrections,
+            "momentum": self.objective.momentum.during(periods, candidates),
+            "periods": period_rows.ravel(),
+        }
+
+    def _earlier(
+        self, histories: Histories, firsts: Ints, before: Ints, rng: np.random.Generator
+    ) -> tuple[Ints, Floats]:
+        """Events spread evenly before each window, weighted to sum as all of them would."""
+        spread = (np.arange(_EARLIER_FILMS) + rng.random(firsts.shape)) / _EARLIER_FILMS
+        events = firsts - np.ceil((1 - spread) * before).astype(np.int64)
+        weights = self.context.opinions(histories.ratings[events])
+        weights *= before[..., None] / _EARLIER_FILMS
+        return events, weights
+
+    def _kept_units(self, rng: np.random.Generator) -> Floats:
+        """Dropout's masks. NumPy draws them several times as fast as TensorFlow does."""
+        layers, width = self.dropout_shape
+        noise = np.frombuffer(rng.bytes(layers * self.rows * self.window * width), np.uint8)
+        dropped = int(self.dropout * 256)
+        kept = (noise >= dropped) * np.float32(256 / (256 - dropped))
+        return kept.reshape(layers, self.rows, self.window, width)
 
     @cached_property
     def _rated(self) -> Ints:
-        return np.flatnonzero(self.train.counts)
+        return np.flatnonzero(self.train.counts).astype(np.int32)
 
     @cached_property
     def _log_chances(self) -> Floats:
-        draws = self.rows * self.window
-        shares = self.train.counts / len(self.train.films)
-        n = X.neg
-        return log_chance_in_batch((shares * draws + n / len(self._rated)) / (draws + n), draws + n)
+        """The logQ correction: each film's chance of being a candidate."""
+        targets = self.rows * self.window
+        expected = self.train.counts * (targets / len(self.train.films))
+        draws = targets + _DRAWN_FILMS
+        return log_chance_in_batch((expected + _DRAWN_FILMS / len(self._rated)) / draws, draws)
 
-    def epoch(self, rng: np.random.Generator) -> Epoch:
-        users = rng.permutation(np.flatnonzero(self.spans))
-        spans = self.spans[users]
-        ends = np.cumsum(spans)
-        count = -(-ends[-1] // (self.rows * self.window))
-        starts = rng.permutation(count * self.rows).reshape(count, self.rows, 1) * self.window
 
-        def batch(number: int, rng: np.random.Generator) -> Batch:
-            slots = (starts[number] + np.arange(self.window)) % ends[-1]
-            turns = ends.searchsorted(slots, side="right")
-            owners = users[turns]
-            return self._batch(owners, self.train.lengths[owners] - 1 - ends[turns] + slots, rng)
+def _padded(films: Ints) -> Ints:
+    """With at least one spare place, which stands for every film that is not among them."""
+    return np.resize(films, (len(films) // _ROUND_SIZE + 1) * _ROUND_SIZE)
 
-        return Epoch(count, batch)
 
-    def _batch(self, users: Ints, places: Ints, rng: np.random.Generator) -> Batch:
-        fresh = np.ones(users.shape, bool)
-        fresh[:, 1:] = (users[:, 1:] != users[:, :-1]) | (places[:, 1:] != places[:, :-1] + 1)
-        pieces = np.cumsum(fresh).reshape(users.shape) - 1
-        histories = self._reorder(self.train.events(users[fresh]), rng)
-        firsts = histories.offsets[pieces]
-        events = firsts + places
-        times = histories.times
-        targets = events + 1
-        now = times[events]
-        lengths = histories.lengths[pieces]
-        same = pieces[:, :, None] == pieces[:, None, :]
-        if self.rule == "time":
-            targets = targets + rng.integers(lengths - places - 1)
-        if self.rule == "random":
-            now = self.train.times[self.train.offsets[users + 1] - 1]
-        ahead = targets[:, None, :] - events[:, :, None]
-        later = same & (ahead > 0)
-        if self.rule == "last":
-            if X.ties:
-                moments = np.cumsum(np.diff(times, prepend=0) != 0)[targets]
-                ahead = moments[:, None, :] - moments[:, :, None] + 1
-            nxt = later & (ahead == 1)
-            labels = nxt / nxt.sum(-1, keepdims=True, dtype=np.float32)
-            if X.soft:
-                fade = np.triu(
-                    np.float32(X.fade)
-                    ** np.abs(
-                        np.arange(self.window)[None] - np.arange(self.window)[:, None]
-                    ).astype(np.float32)
-                )
-                soft = later * fade
-                labels = (1 - X.soft) * labels + X.soft * soft / soft.sum(-1, keepdims=True)
-        else:
-            labels = later / later.sum(-1, keepdims=True, dtype=np.float32)
-        periods = self.trends.periods(now)
-        if self.rule == "time":
-            lag = rng.integers(len(self.trends.levels) // 10 + 1, size=users.shape)
-            periods = np.maximum(periods, self.trends.periods(times[targets]) - lag)
+def _without_seen(
+    corrections: Floats, histories: Histories, columns: Ints, events: Ints, pieces: Ints
+) -> Floats:
+    """From a row for each piece to a row for each event, with the films seen by then ruled out."""
+    firsts = histories.offsets[:-1].copy()
+    firsts[pieces[:, 0]] = events[:, 0]
+    owners = histories.owners
+    earlier = np.arange(len(owners)) < firsts[owners]
+    corrections[owners[earlier], columns[earlier]] = RULED_OUT
 
-        drawn = rng.choice(self._rated, X.neg)
-        candidates = np.union1d(histories.films[targets], drawn)
-        columns = np.full(len(self.train.catalogue), len(candidates), np.int32)
-        columns[candidates] = np.arange(len(candidates))
-        answers = columns[histories.films[targets]]
-
-        # where each candidate stands in each piece's history
-        base = np.tile(
-            np.append(-self._log_chances[candidates], np.float32(0)), (len(histories), 1)
-        )
-        if X.own:
-            base[pieces, answers] = 0
-        owners = histories.owners
-        at = np.full(base.shape, np.iinfo(np.int32).max, np.int32)
-        at[owners, columns[histories.films]] = np.arange(len(owners))
-        offsets = base[:, :-1][pieces.ravel()]
-        np.putmask(
-            offsets, at[:, :-1][pieces.ravel()] <= events.reshape(-1, 1).astype(np.int32), RULED_OUT
-        )
-
-        before = places[:, :1]
-        earlier = firsts[:, :1] + (
-            (np.arange(_EARLIER_FILMS) + rng.random((len(users), 1))) / _EARLIER_FILMS * before
-        ).astype(int)
-        read = histories.films[np.hstack([events, earlier])]
-        others = np.setdiff1d(read, candidates)
-        columns[others] = len(candidates) + np.arange(len(others))
-        known = np.where(rng.random(len(histories)) < 0.2, UNKNOWN, users[fresh])[pieces]
-        distinct, period_rows = np.unique(periods, return_inverse=True)
-        weights = (
-            lengths.astype(np.float32) ** -X.lenw * (lengths - places).astype(np.float32) ** -X.endw
-        )
-        return {
-            "films": np.concatenate([candidates, others]).astype(np.int32),
-            "read": columns[read],
-            "context": self.context.describe(histories, events, places, known),
-            "opinions": self.context.opinions(histories.ratings[events]),
-            "earlier_weights": (
-                self.context.opinions(histories.ratings[earlier])
-                * (before / _EARLIER_FILMS)[..., None]
-            ).astype(np.float32),
-            "pieces": pieces.astype(np.int32),
-            "places": places.astype(np.float32),
-            "answers": answers,
-            "labels": labels.astype(np.float32),
-            "weights": (weights / weights.sum()).astype(np.float32),
-            "offsets": offsets,
-            "trends": self.trends.levels[distinct[:, None], candidates].astype(np.float32),
-            "periods": period_rows.ravel().astype(np.int32),
-            "noise": rng.integers(
-                1 << 63, size=(X.sites, *users.shape, X.width // 8), dtype=np.int64
-            ).view(np.uint8)
-            & 127,
-        }
-
-    def _reorder(self, histories: Histories, rng: np.random.Generator) -> Histories:
-        groups = histories.owners
-        if self.rule != "random":
-            if not X.ties:
-                return histories
-            groups = groups + np.cumsum(np.diff(histories.times, prepend=0) != 0)
-        order = np.argsort(groups + rng.random(len(groups)))
-        return replace(histories, films=histories.films[order], ratings=histories.ratings[order])
+    each = corrections[pieces]
+    seen = (pieces[:, :, None] == pieces[:, None, :]) & np.tri(pieces.shape[1], dtype=bool)
+    hidden = np.where(seen, columns[events][:, None, :], each.shape[-1] - 1)
+    np.put_along_axis(each, hidden, RULED_OUT, axis=-1)
+    return each.reshape(events.size, -1)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from movie_retrieval.arrays import Bools, Floats, Ints
+from movie_retrieval.choices import SplitRule
 from movie_retrieval.data.dataset import Dataset
 from movie_retrieval.data.histories import Histories
 from movie_retrieval.data.scale import Scale
 from movie_retrieval.stored import Stored
 
-SITTING_SECONDS = 3600  # a longer pause starts a new sitting
-_GAPS = np.array([1, 4, 10, 20, 40, 80, 180, 600, SITTING_SECONDS, 86400, 7 * 86400, 60 * 86400])
+_SITTING_SECONDS = 3600  # a longer pause starts a new sitting
+_GAPS = np.array([1, 4, 10, 20, 40, 80, 180, 600, _SITTING_SECONDS, 86400, 7 * 86400, 60 * 86400])
 _COUNTS = np.array([1, 2, 3, 4, 6, 9, 13, 18, 25, 35, 50, 75, 110, 170, 260, 400])
 _STARS = np.arange(0.75, 5, 0.5)
 _MIDDLING_STARS = 3.25
@@ -26,9 +27,11 @@ class Context(Stored):
     traits: Bools  # [users + 1, traits]; the last row is blank, and `UNKNOWN` finds it
 
     @classmethod
-    def of(cls, train: Dataset) -> "Context":
+    def of(cls, train: Dataset, rule: SplitRule) -> "Context":
+        """Eras hold equally many events. They say nothing of the time after a cut-off."""
+        eras = 1 if rule == "time" else _ERAS
         times = train.times[:: len(train.times) // 100_000 + 1]
-        era_ends = np.quantile(times, np.arange(1, _ERAS) / _ERAS)
+        era_ends = np.quantile(times, np.arange(1, eras) / eras)
         return cls(train.scale, era_ends, np.pad(train.traits, [(0, 1), (0, 0)]))
 
     @property
@@ -36,7 +39,11 @@ class Context(Stored):
         return int(_FIRST_COLUMNS[-1] + self.traits.shape[1])
 
     def describe(self, histories: Histories, events: Ints, places: Ints, users: Ints) -> Floats:
-        """Multi-hot [..., width] rows for `events`, which stand at `places` in their histories."""
+        """Multi-hot [..., width] rows for `events`, which stand at `places` in their histories.
+
+        The parts are the stars, the pause before it, how many events came before it in all, in
+        its sitting and in its second, its era, and the user's traits.
+        """
         times = histories.times
         gaps = np.empty_like(times)
         gaps[1:] = np.abs(times[1:] - times[:-1])
@@ -50,7 +57,7 @@ class Context(Stored):
             _STARS.searchsorted(self.scale.to_stars(histories.ratings[events])),
             _GAPS.searchsorted(gaps[events], side="right"),
             _COUNTS.searchsorted(places, side="right"),
-            _COUNTS.searchsorted(since(gaps >= SITTING_SECONDS), side="right"),
+            _COUNTS.searchsorted(since(gaps >= _SITTING_SECONDS), side="right"),
             _COUNTS.searchsorted(since(gaps > 0), side="right"),
             self.era_ends.searchsorted(times[events]),
         )

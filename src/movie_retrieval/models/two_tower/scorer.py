@@ -20,10 +20,16 @@ Inputs = dict[str, NDArray[Any]]
 @dataclass(frozen=True, eq=False)
 class TwoTowerScorer(FactorScorer):
     context: Context
-    window: int  # the latest events are read one by one, and all earlier ones as a sum
     film_inputs: Floats  # [films, dimensions]: each film as the user tower reads it
     user_tower: NDArray[np.uint8]  # a LiteRT model that takes one query
+    settings: dict[str, Any]  # the model's, with none left to follow from the data
     weights: Floats  # the whole network's, end to end, for a refit to start from
+    recency: Floats  # what validation added to the weight of each trend
+
+    @property
+    def window(self) -> int:
+        """So many of the latest events are read one by one, and all earlier ones as a sum."""
+        return int(self.settings["window"])
 
     def embed(self, queries: Queries) -> Floats:
         """An empty history gives zeros, which leaves the films' biases to rank them."""
@@ -49,7 +55,7 @@ class TwoTowerScorer(FactorScorer):
         return {
             "films": self.film_inputs[queries.films[events]],
             "context": self.context.describe(queries, events, places, queries.users[:, None]),
-            "opinions": opinions[events],
+            "liking": opinions[events, 1:],
             "earlier": earlier,
             "pieces": pieces,
             "places": places.astype(np.float32),

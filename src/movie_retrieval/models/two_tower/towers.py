@@ -1,198 +1,157 @@
-"""The network."""
+"""The network: a film tower, and a user tower that reads the film tower's vectors."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
+from movie_retrieval.data.dataset import Dataset
 from movie_retrieval.models.neural.backend import keras, tf
 from movie_retrieval.models.neural.network import Network, Table
-from movie_retrieval.models.two_tower.x import X
+from movie_retrieval.models.two_tower.batches import RULED_OUT
+from movie_retrieval.models.two_tower.features import film_features, title_words
+from movie_retrieval.models.two_tower.loss import softmax_loss
+from movie_retrieval.models.two_tower.momentum import HALF_LIVES
+from movie_retrieval.models.two_tower.settings import HEADS
 
-
-class Linear(keras.layers.Layer):
-    def __init__(self, inputs, outputs, gain=1.0):
-        super().__init__()
-        self.kernel = self.add_weight(
-            (inputs, outputs), keras.initializers.RandomNormal(stddev=gain * inputs**-0.5)
-        )
-        self.built = True
-
-    def __call__(self, x):
-        flat = tf.reshape(x, (-1, x.shape[-1])) @ self.kernel.value
-        return tf.reshape(flat, (-1, *x.shape[1:-1], flat.shape[-1]))
-
-
-def normalise(x):
-    return x * tf.math.rsqrt(tf.reduce_mean(tf.square(x), -1, keepdims=True) + 1e-6)
-
-
-class Block(keras.layers.Layer):
-    def __init__(self, width):
-        super().__init__()
-        self.query, self.key, self.value, self.gate = (Linear(width, width) for _ in range(4))
-        self.out = Linear(width, width, 0.3)
-        self.forget = Linear(width, X.heads, 0.1)
-        if X.ffn:
-            self.up, self.down = Linear(width, X.ffn * width), Linear(X.ffn * width, width, 0.3)
-        self.built = True
-
-    def __call__(self, x, visible, hidden, drop, asked):
-        def heads(z):
-            return tf.transpose(
-                tf.reshape(z, (-1, z.shape[1], X.heads, z.shape[2] // X.heads)), (0, 2, 1, 3)
-            )
-
-        h = normalise(x)
-        fading = tf.nn.softplus(self.forget(h) + np.linspace(-1, -5, X.heads, dtype=np.float32))
-        clock = tf.transpose(visible @ fading, (0, 2, 1))[:, :, None]
-        q = heads(self.query(h[:, asked]) * (x.shape[-1] // X.heads) ** -0.5 * X.qs)
-        scores = tf.matmul(q, heads(self.key(h)), transpose_b=True) + clock + hidden[:, None, asked]
-        mixed = tf.transpose(tf.nn.softmax(scores) @ heads(self.value(h)), (0, 2, 1, 3))
-        x = x[:, asked]
-        mixed = tf.reshape(mixed, (-1, *x.shape[1:]))
-        if X.an:
-            mixed = normalise(mixed)
-        x += self.out(drop(mixed * tf.nn.silu(self.gate(h[:, asked]))))
-        if X.ffn:
-            x += drop(self.down(tf.nn.relu(self.up(normalise(x)))))
-        return x
+_HALF_TRUSTED = 10  # with so many ratings, a film's id has half of its full variance
+# Adam moves every weight at one pace. These gains let some learn faster than the rest.
+_INPUT_GAIN, _BIAS_GAIN, _MOMENTUM_GAIN = 4.0, 3.0, 10.0
+_QUERY_LENGTH = 12.0
 
 
 class Towers(Network):
-    def __init__(self, features, words, context, width, blocks, dropout):
+    def __init__(self, train: Dataset, context_width: int, width: int, blocks: int) -> None:
         super().__init__()
-        self.features, self.words, self.dropout, self.width = (
-            tf.constant(features),
-            tf.constant(words),
-            dropout,
-            width,
-        )
-        self.ids = Table(len(features), width * (1 + X.untie) + 1, X.init)
-        self.word_table = Table(words.max() + 1, width, 0.001)
-        self.describe = Linear(features.shape[1], width, 0.1)
-        self.context = Linear(context, width * (1 + X.film), 0.3)
-        self.taste = Linear(2 * width, width, 0.3)
-        self.blocks = [Block(width) for _ in range(blocks)]
-        self.head = Linear(width, width)
-        self.trend = self.add_weight((3,), keras.initializers.Constant(X.tr0 / 10))
+        self.films = FilmTower(train, width)
+        self.users = UserTower(context_width, width, blocks)
+        self._momentum = self.add_weight((len(HALF_LIVES),), keras.initializers.Constant(0.015))
         self.built = True
 
-    def films(self, films):
-        own = self.ids.call(films)
-        w = self.width
-        shared = self.describe(tf.gather(self.features, films)) * X.feat
-        if X.words:
-            words = tf.gather(self.words, films)
-            shared += (
-                tf.reduce_sum(
-                    self.word_table.call(words) * tf.cast(words > 0, tf.float32)[..., None], 1
-                )
-                * X.words
-            )
-        if X.untie:
-            a, b, bias = tf.split(own, [w, w, 1], 1)
-            v = shared + a
-            return (v + b * X.us) * X.ins, v, bias[:, 0] * X.bs
-        a, bias = tf.split(own, [w, 1], 1)
-        v = shared + a
-        return v * X.ins, v, bias[:, 0] * X.bs
-
-    def users(
-        self, films, context, opinions, earlier, pieces, places, drop=lambda x: x, last=False
-    ):
-        n = films.shape[1]
-        visible = tf.cast(pieces[:, :, None] == pieces[:, None, :], tf.float32) * np.tri(
-            n, dtype=np.float32
-        )
-        hidden = (visible - 1) * 1e4
-        c = self.context(context)
-        if X.film:
-            c, g = tf.split(c, 2, -1)
-            x = films * (1 + g) + c
-        else:
-            x = films + c
-        if X.taste:
-            sums = visible @ tf.concat([films, films * opinions[..., 1:]], -1) + visible[
-                :, :, :1
-            ] * tf.reshape(earlier, (-1, 1, 2 * self.width))
-            x += self.taste(sums / (places[..., None] + 3))
-        x = drop(x)
-        for block in self.blocks:
-            x = block(
-                x,
-                visible,
-                hidden,
-                drop,
-                slice(-1, None) if last and block is self.blocks[-1] else slice(None),
-            )
-        x = normalise(x)
-        if X.dh:
-            x = drop(x)
-        return (self.head(x) if X.head else x) * X.outs
+    def momentum_weights(self) -> tf.Tensor:
+        return _MOMENTUM_GAIN * self._momentum.value
 
     def batch_loss(self, batch: Mapping[str, tf.Tensor]) -> tf.Tensor:
-        noise = iter(tf.unstack(batch["noise"]))
-        cut = round(self.dropout * 128)
-
-        def drop(x):
-            return x * (tf.cast(next(noise) >= cut, tf.float32) * (128 / (128 - cut)))
-
-        inputs, vectors, bias = self.films(batch["films"])
-        n = batch["pieces"].shape[1]
-        films, earlier = (
-            tf.gather(inputs, batch["read"][:, :n]),
-            tf.gather(inputs, batch["read"][:, n:]),
+        vectors, bias = self.films.call(batch["films"])
+        window = batch["pieces"].shape[1]
+        films, earlier = tf.split(tf.gather(vectors, batch["read"]), [window, -1], axis=1)
+        queries = self.users.call(
+            films=films,
+            earlier=tf.matmul(batch["earlier_weights"], earlier, transpose_a=True),
+            kept=tf.unstack(batch["kept"]),
+            **{name: batch[name] for name in ("context", "liking", "pieces", "places")},
         )
-        earlier = tf.matmul(batch["earlier_weights"], earlier, transpose_a=True)
-        queries = self.users(
-            films,
-            batch["context"],
-            batch["opinions"],
-            earlier,
-            batch["pieces"],
-            batch["places"],
-            drop,
-        )
-        count = tf.shape(batch["offsets"])[1]
-        bias = bias[:count] + tf.tensordot(batch["trends"], self.trend * X.trs, 1)
-        return softmax_loss(tf.reshape(queries, (-1, self.width)), vectors[:count], bias, batch)
+        candidates = tf.shape(batch["corrections"])[1]
+        bias = bias[:candidates] + tf.tensordot(batch["momentum"], self.momentum_weights(), 1)
+        queries = tf.reshape(queries, (-1, queries.shape[-1]))
+        return softmax_loss(queries, vectors[:candidates], bias, batch)
 
 
-def softmax_loss(queries, vectors, bias, batch):
-    rows, n = batch["answers"].shape
-    weights = tf.reshape(batch["weights"], (-1, 1))
-    cells = (
-        tf.reshape(tf.range(rows * n), (rows, n, 1)) * tf.shape(vectors)[0]
-        + batch["answers"][:, None]
-    )
+class FilmTower(keras.layers.Layer):
+    """Genres, year and title words, plus an id that counts for more as ratings come in."""
 
-    @tf.custom_gradient
-    def loss(queries, vectors, bias):
-        logits = (
-            tf.matmul(queries, vectors, transpose_b=True)
-            + tf.gather(bias, batch["periods"])
-            + batch["offsets"]
-        )
-        chances = tf.nn.softmax(logits)
-        flat = tf.reshape(chances, [-1])
-        value = -tf.reduce_sum(
-            tf.math.log(tf.gather(flat, tf.linalg.diag_part(cells)) + 1e-9) * batch["weights"]
-        )
-        hit = tf.where(batch["labels"] > 0)
-        with tf.control_dependencies([value]):
-            errors = tf.tensor_scatter_nd_sub(
-                flat, tf.gather_nd(cells, hit)[:, None], tf.gather_nd(batch["labels"], hit)
-            )
-        errors = tf.reshape(errors, tf.shape(logits))
+    def __init__(self, train: Dataset, width: int) -> None:
+        super().__init__()
+        features, words = film_features(train.catalogue), title_words(train.catalogue)
+        trust = np.sqrt(train.counts / (train.counts + _HALF_TRUSTED), dtype=np.float32)
+        self._features, self._words, self._trust = map(tf.constant, (features, words, trust))
+        self._ids = Table(len(features), width + 1, 0.02)
+        self._word_vectors = Table(int(words.max()) + 1, width, 0.001)
+        self._feature_vectors = _kernel(self, features.shape[1], width, gain=0.1)
+        self.built = True
 
-        def gradient(up):
-            e = errors * (weights * up)
-            return (
-                e @ vectors,
-                tf.matmul(e, queries, transpose_a=True),
-                tf.math.unsorted_segment_sum(e, batch["periods"], tf.shape(bias)[0]),
-            )
+    def call(self, films: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """Each film's vector and bias."""
+        own = self._ids.call(films) * tf.gather(self._trust, films)[:, None]
+        vectors, bias = tf.split(own, [-1, 1], axis=1)
+        words = tf.gather(self._words, films)
+        present = tf.cast(words > 0, tf.float32)[..., None]
+        vectors += tf.reduce_sum(self._word_vectors.call(words) * present, axis=1)
+        vectors += tf.gather(self._features, films) @ self._feature_vectors.value
+        return vectors, _BIAS_GAIN * bias[:, 0]
 
-        return value, gradient
 
-    return loss(queries, vectors, bias)
+class UserTower(keras.layers.Layer):
+    """Causal attention over a window of events, each told of the taste shown up to it."""
+
+    def __init__(self, context_width: int, width: int, blocks: int) -> None:
+        super().__init__()
+        self._context = _kernel(self, context_width, width, gain=0.3)
+        self._taste = _kernel(self, 2 * width, width, gain=0.3)
+        self._blocks = [Block(width) for _ in range(blocks)]
+        self.built = True
+
+    def call(
+        self,
+        films: tf.Tensor,  # [rows, window, width]
+        context: tf.Tensor,  # [rows, window, context width]
+        liking: tf.Tensor,  # [rows, window, 1]
+        pieces: tf.Tensor,  # [rows, window]: the same number for events of the same history
+        places: tf.Tensor,  # [rows, window]: how many events of its history precede each
+        earlier: tf.Tensor,  # [rows, 2, width]: films before the window, summed plain and by liking
+        kept: Sequence[tf.Tensor] | None = None,  # dropout's masks, in training
+    ) -> tf.Tensor:
+        """In training, a query for every event. Otherwise one for the last: [rows, 1, width]."""
+        _, window, width = films.shape
+        same = tf.cast(pieces[:, :, None] == pieces[:, None, :], tf.float32)
+        visible = same * np.tri(window, dtype=np.float32)
+        sums = visible @ tf.concat([films, films * liking], axis=-1)
+        sums += visible[:, :, :1] * tf.reshape(earlier, (-1, 1, 2 * width))
+        taste = _project(sums * (_INPUT_GAIN / (places[..., None] + 3)), self._taste.value)
+        states = _INPUT_GAIN * films + taste + _project(context, self._context.value)
+
+        masks = kept or [1.0] * (1 + len(self._blocks))
+        states *= masks[0]
+        for block, mask in zip(self._blocks, masks[1:], strict=True):
+            last_only = not kept and block is self._blocks[-1]
+            states = block.call(states, visible, mask, last_only)
+        return _normalise(states) * (_QUERY_LENGTH / width**0.5)
+
+
+class Block(keras.layers.Layer):
+    """Gated attention in which each event decides, for each head, how far the past fades.
+
+    That is the only sense of position, and it lets a long pause count for more than a short one.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self._kernels = _kernel(self, 5, width, width)
+        self._fading = _kernel(self, width, HEADS, gain=0.1)
+        self.built = True
+
+    def call(
+        self, states: tf.Tensor, visible: tf.Tensor, kept: tf.Tensor, last_only: bool
+    ) -> tf.Tensor:
+        query, key, value, gate, out = tf.unstack(self._kernels.value)
+        asking = known = _normalise(states)
+        fading = _project(known, self._fading.value) + np.linspace(-1, -5, HEADS, dtype=np.float32)
+        clock = tf.transpose(visible @ tf.nn.softplus(fading), (0, 2, 1))
+        if last_only:
+            states, asking, visible = states[:, -1:], asking[:, -1:], visible[:, -1:]
+
+        queries = _heads(_project(asking, query * (query.shape[0] / HEADS) ** -0.5))
+        logits = tf.matmul(queries, _heads(_project(known, key)), transpose_b=True)
+        logits += clock[:, :, None] + (RULED_OUT * (1 - visible))[:, None]
+        mixed = tf.transpose(tf.nn.softmax(logits) @ _heads(_project(known, value)), (0, 2, 1, 3))
+        gated = tf.reshape(mixed, (-1, *states.shape[1:])) * tf.nn.silu(_project(asking, gate))
+        return states + _project(gated * kept, out)
+
+
+def _kernel(layer: keras.layers.Layer, *shape: int, gain: float = 1.0) -> Any:
+    return layer.add_weight(shape, keras.initializers.RandomNormal(stddev=gain / shape[-2] ** 0.5))
+
+
+def _project(states: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
+    """As one matrix product, which is much faster than one for each row."""
+    flat = tf.reshape(states, (-1, states.shape[-1])) @ kernel
+    return tf.reshape(flat, (-1, states.shape[1], kernel.shape[-1]))
+
+
+def _heads(states: tf.Tensor) -> tf.Tensor:
+    _, window, width = states.shape
+    return tf.transpose(tf.reshape(states, (-1, window, HEADS, width // HEADS)), (0, 2, 1, 3))
+
+
+def _normalise(states: tf.Tensor) -> tf.Tensor:
+    return states * tf.math.rsqrt(tf.reduce_mean(tf.square(states), -1, keepdims=True) + 1e-6)
