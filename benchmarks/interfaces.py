@@ -24,7 +24,7 @@ from benchmarks.latency import COMMAND
 from benchmarks.peers.worker import timings
 from movie_retrieval import Filters, RetrievalService
 from movie_retrieval.arrays import blocks
-from movie_retrieval.serving.imports import write_personal
+from movie_retrieval.serving.imports import Personal, write_personal
 
 CALLS, PROCESSES, LOAD_SECONDS = 100, 5, 8
 LOAD_SCRIPT = """
@@ -71,8 +71,9 @@ def features(
     stars = dict(zip(chosen, rng.integers(1, 6, len(chosen)).tolist(), strict=True))
     many = {ids[at]: float(service.scale.from_stars(value)) for at, value in stars.items()}
     few = dict(list(many.items())[:15])
+    seen = Personal(np.array(chosen), np.array(list(stars.values())), np.full(len(chosen), np.nan))
     export, pairs = scratch / "export.csv", scratch / "pairs.csv"
-    export.write_text(write_personal(stars, service.catalogue), encoding="utf-8")
+    export.write_text(write_personal(seen, service.catalogue), encoding="utf-8")
     users, films = [user() for _ in range(10_000)], [film() for _ in range(10_000)]
     pairs.write_text("user_id,movie_id\n" + "".join(map("{},{}\n".format, users, films)))
     asked = [{"user_id": one, "movie_id": other} for one, other in zip(users, films, strict=True)]

@@ -21,6 +21,8 @@ def replacing(target: Path) -> Iterator[Path]:
             target.rename(old)  # a rename cannot replace a folder
         draft.replace(target)
     finally:
+        if old.exists() and not target.exists():
+            old.rename(target)
         remove(draft, old)
 
 

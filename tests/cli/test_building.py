@@ -85,6 +85,29 @@ def test_bad_options_are_refused_before_any_work(cli, data, tmp_path, arguments,
     assert not (tmp_path / "artifacts").exists()
 
 
+def test_a_folder_with_other_things_in_it_loses_none(cli, data, tmp_path):
+    (tmp_path / "saved_model").mkdir()
+    assert (
+        "holds saved_model of something else" in cli("all", "--data", data, "--artifacts", ".").err
+    )
+
+
+def test_a_damaged_stage_and_another_source_are_named(cli, data, tmp_path):
+    cli("validate", "--data", data)
+    assert "download --dataset ml-100k" in cli("validate", "--dataset", "ml-100k").err
+    (tmp_path / "artifacts/stages/validate/films.npy").write_bytes(b"")
+    assert "`validate` left is damaged" in cli("split").err
+
+
+def test_films_under_min_rating_stay_seen_and_other_splits_leave_the_run_alone(cli, data):
+    assert cli("all", "--data", data, *QUICK, "--min-rating", 4, "--seed", 7).status == 0
+    assert len(RetrievalService.load().recommend("000", k=100).items) == 80 - 15
+    before = metrics()
+    assert "leaks the future" in cli("compare", "--split", "random", "--models", "svd").out
+    assert metrics() == before
+    assert metrics("artifacts/trials")["split"]["seed"] == 7
+
+
 def test_two_runs_do_not_share_a_folder(cli, data, tmp_path):
     with Workspace(tmp_path / "artifacts").locked():
         assert "Another run is using" in cli("validate", "--data", data).err
@@ -147,4 +170,6 @@ def test_tune_writes_a_config_that_train_takes(cli, data, tmp_path):
     trained = Workspace(tmp_path / "artifacts").details("train")["model"]
     assert trained["settings"]["l2"] == saved["settings"]["l2"]
     assert trained["validation"]["ndcg@10"] >= untuned
+    other = ("--config", "artifacts/tuned.toml", *QUICK)
+    assert cli("train", *other).status == 0  # EASE's settings are not passed to another model
     assert "no settings left" in cli("tune", "--model", "popularity").err

@@ -7,7 +7,11 @@ from dataclasses import asdict
 
 import httpx
 import pytest
+import schemathesis
 from fastapi.testclient import TestClient
+from hypothesis import HealthCheck, given, settings
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
 from movie_retrieval import Filters, InputError
 from movie_retrieval.export.bundle import publish
@@ -80,6 +84,18 @@ def test_bad_bodies_get_their_cause(client, body, status, cause):
     answer = client.post("/recommend", content=body, headers={"content-type": "application/json"})
     assert answer.status_code == status
     assert cause in answer.text
+
+
+def test_schemathesis_finds_no_fault(live):
+    schema = schemathesis.openapi.from_asgi("/openapi.json", create_api(live, Access(token="t")))
+    checks = [not_a_server_error, status_code_conformance, response_schema_conformance]
+
+    @settings(max_examples=60, suppress_health_check=list(HealthCheck))
+    @given(schema.as_strategy())
+    def probe(case):
+        case.call_and_validate(headers={"Authorization": "Bearer t"}, checks=checks)
+
+    probe()
 
 
 def test_a_token_guards_all_but_health(live):

@@ -14,6 +14,7 @@ from movie_retrieval.serving import entries
 from movie_retrieval.serving.imports import (
     Match,
     Miss,
+    Personal,
     read_film_list,
     read_personal,
     write_personal,
@@ -234,24 +235,38 @@ def test_film_lists(save, content, ids, missed_rows):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("", "is empty"), ('title,year\n"Harbour,1954\n', "quotation mark"), ("Été\n", "not UTF-8")],
+    [("", "is empty"), ('title,year\n"Harbour,1954\n', "quotation mark")],
 )
 def test_a_list_that_cannot_be_read(save, text, message):
     with pytest.raises(InputError, match=message):
         read_film_list(save(text, encoding="cp1252"), TITLES)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_list_is_read_in_any_usual_encoding(save, encoding):
+    found = read_film_list(save("Harbour (1954)\nÉté inconnu\n", encoding=encoding), TITLES)
+    assert [match.movie_id for match in found.matched] == ["3"]
+    assert [miss.title for miss in found.unmatched] == ["Été inconnu"]
+
+
+def written(ratings):
+    stars = np.array(list(ratings.values()), float)
+    return write_personal(
+        Personal(np.array(list(ratings)), stars, stars * np.nan), TITLES.catalogue
+    )
+
+
 @given(st.dictionaries(st.integers(0, len(IDS) - 1), st.sampled_from([0.5, 3, 5, math.nan])))
 def test_written_ratings_read_back_whole(tmp_path_factory, ratings):
     path = tmp_path_factory.mktemp("written") / "mine.csv"
-    path.write_bytes(write_personal(ratings, TITLES.catalogue).encode())
+    path.write_bytes(written(ratings).encode())
     personal = read_personal(path, TITLES)
     assert personal.films.tolist() == sorted(ratings)
     np.testing.assert_array_equal(personal.stars, [ratings[film] for film in sorted(ratings)])
 
 
 def test_written_ratings_fit_a_catalogue_with_other_ids(save):
-    text = write_personal({IDS.index("21"): 4, IDS.index("3"): 2}, TITLES.catalogue)
+    text = written({IDS.index("21"): 4, IDS.index("3"): 2})
     assert [row["title"] for row in csv.DictReader(io.StringIO(text))] == [
         "'=Equals (2010)",
         "Harbour (1954)",

@@ -107,16 +107,16 @@ def test_in_a_watch_log_a_dislike_is_not_interest(tmp_path):
 @pytest.mark.parametrize(
     ("filters", "passes"),
     [
-        (Filters(genres=["genre 3"]), lambda film: film >= 60),
-        (Filters(exclude_genres=["Genre 0"]), lambda film: film >= 20),
+        (Filters(genres=["genre 3"]), lambda film: 60 <= film < 80),
+        (Filters(exclude_genres=["Genre 0"]), lambda film: 20 <= film < 80),
         (Filters(min_year=1990, max_year=1994), lambda film: 10 <= film % 30 <= 14),
         (Filters(min_ratings=40), lambda film: np.sum(planted().films == film) >= 40),
-        (Filters(allow=["070", "071", "072"], deny=["071"]), lambda film: film in (70, 72)),
+        (Filters(allow=["070", "071", "080"], deny=["071"]), lambda film: film in (70, 80)),
         (Filters(allow=[]), lambda film: False),
     ],
 )
 def test_a_filtered_list_holds_every_film_that_qualifies(service, stage, filters, passes):
-    qualifying = {film for film in FILMS if passes(int(film))} - seen(service, "000")
+    qualifying = {film for film in [*FILMS, "080"] if passes(int(film))} - seen(service, "000")
     assert set(ids(service.recommend("000", 80, stage=stage, filters=filters))) == qualifying
     assert len(service.recommend("000", 5, stage=stage, filters=filters).items) == min(
         5, len(qualifying)
@@ -165,6 +165,8 @@ def test_similar_search_and_history(service):
         ({"user_id": "001", "stage": "final"}, "'retrieval' or 'ranking'"),
         ({"user_id": "001", "diversity": 2}, "0 to 1"),
         ({"user_id": "001", "filters": Filters(genres=["Opera"])}, "Genre 0, Genre 1"),
+        ({"watched": "001"}, "as a list"),
+        ({"like": [1]}, "is text"),
         ({"ratings": {"999": 5}}, "No film has the id '999'"),
         ({"ratings": {"001": 8}}, "from 0.5 to 5"),
         ({"ratings": {"001": float("nan")}}, "nan"),

@@ -1,6 +1,5 @@
 """Commands that build and measure models."""
 
-import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -9,7 +8,7 @@ import typer
 
 from movie_retrieval.cli.options import ARTIFACTS, Artifacts, ConfigFile, run_options
 from movie_retrieval.extras import require
-from movie_retrieval.pipeline.config import DATA_STAGES, STAGE_OPTIONS
+from movie_retrieval.pipeline.config import DATA_STAGES, STAGE_OPTIONS, command_line
 from movie_retrieval.progress import note
 
 Task = Literal["retrieval", "rating"]
@@ -99,20 +98,16 @@ def tune(
 
     path = tune.tune(artifacts, config, task, minutes, output, **options)
     note(f"Wrote {path}. To serve it:")
-    print(
-        shlex.join(["movie-retrieval", "all", "--config", str(path), "--artifacts", str(artifacts)])
-    )
+    print(command_line("all", {"config": path, "artifacts": artifacts}))
 
 
 def _print_results(results: dict[str, Any] | None) -> None:
-    from movie_retrieval.evaluation.tables import headline_tables
+    from movie_retrieval.evaluation.tables import caveats, headline_tables
 
     if results is None:
         return
-    if results["data"]["generated"]:
-        print("\nThese figures are on generated ratings, and say nothing about real people.")
-    if results["split"]["audit"]["leaks_future"]:
-        print("\nThese figures are on a random split, which leaks the future.")
+    for line in caveats(results):
+        print(f"\n{line}")
     for table in headline_tables(results):
         print(f"\n{table.text()}", end="")
 

@@ -12,6 +12,7 @@ from movie_retrieval.cli.options import ARTIFACTS, Artifacts
 from movie_retrieval.data.options import ReadOptions
 from movie_retrieval.errors import InputError
 from movie_retrieval.progress import note, track
+from movie_retrieval.serving.cells import from_text
 
 if TYPE_CHECKING:
     from movie_retrieval.serving.imports import Miss
@@ -154,14 +155,19 @@ def predict(
     form = out.choose_format(form, output, "csv")
     service = RetrievalService.load(artifacts)
     asked = read_pairs(pairs, ReadOptions(date_format=date_format))
-    ratings = service.predict(asked.user_ids, asked.movie_ids, asked.times)
-    users, films = set(asked.user_ids), set(asked.movie_ids)
+    user_ids, movie_ids = (list(map(from_text, ids)) for ids in (asked.user_ids, asked.movie_ids))
+    ratings = service.predict(user_ids, movie_ids, asked.times)
+    users, films = set(user_ids), set(movie_ids)
     users.difference_update(service.dataset.users.ids)
     films.difference_update(service.catalogue.vocabulary.ids)
     if users or films:
         note(f"{len(users):,} users and {len(films):,} films are unknown, and taken as average.")
     header = [f"given_{name}" if name.lower() == "rating" else name for name in asked.header]
-    rows = zip(*asked.columns, ratings.astype(float).round(4).tolist(), strict=True)
+    rows = zip(
+        *(map(from_text, column) for column in asked.columns),
+        ratings.astype(float).round(4).tolist(),
+        strict=True,
+    )
     with out.destination(output) as file:
         out.write_rows(file, form, [*header, "rating"], rows)
 
@@ -202,12 +208,12 @@ def _explain(result: "Recommendation", k: int) -> None:
     for line in result.notes:
         note(line)
     if result.fallback_used:
-        who = (
-            "None of these films is"
-            if result.user_id is None
-            else f"User {result.user_id!r} is not"
+        cause = (
+            f"There is no user {result.user_id!r}"
+            if result.user_id
+            else "No seen or liked film was given"
         )
-        note(f"{who} known to the model, so this list is by popularity.")
+        note(f"{cause}, so this list is by popularity.")
     if len(result.items) < k:
         note(f"Only {len(result.items):,} unseen films qualify.")
 

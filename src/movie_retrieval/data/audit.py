@@ -93,9 +93,10 @@ def _check_no_overlap(dataset: Dataset) -> None:
 
 def _check_holdout(split: Split, past: Dataset, holdout: Holdout, name: str) -> None:
     if not len(holdout):
+        need = "ratings on both sides of its cut-off" if split.rule == "time" else "three ratings"
         raise InputError(
-            f"--split {split.rule} leaves nothing for {name}: no user has both a history and a "
-            "rating to hold out. Give users three ratings or more, or try another --split."
+            f"--split {split.rule} leaves nothing for {name}: no user has {need}. "
+            "Add ratings, or try another --split."
         )
     if split.rule == "random":
         return

@@ -39,6 +39,7 @@ class Dataset(Histories):
     scale: Scale
     traits: Bools  # [users, traits]: one-hot age, gender and so on; no columns if unknown
     revisions: Revisions | None = None
+    dismissed: Histories | None = None  # by user, what --min-rating left out: seen all the same
 
     @cached_property
     def counts(self) -> Ints:

@@ -33,7 +33,7 @@ def read_delimited(
     stream: IO[bytes], source: Source, form: Form, encoding: str | None
 ) -> Iterator[tuple[Layout, list[pa.Array], Ints]]:
     """Blocks of trimmed cells, with each row's line number. There is at least one block."""
-    encoding = encoding or _encoding_of(stream, source)
+    encoding = encoding or encoding_of(stream, source)
     try:
         text = io.TextIOWrapper(stream, encoding)
     except LookupError:
@@ -46,7 +46,7 @@ def read_delimited(
         ) from None
 
 
-def _encoding_of(stream: IO[bytes], source: Source) -> str:
+def encoding_of(stream: IO[bytes], source: Source) -> str:
     sample = stream.read(_ENCODING_SAMPLE)
     stream.seek(0)
     if len(sample) == _ENCODING_SAMPLE:

@@ -1,6 +1,6 @@
 """From a folder, a zip or a ratings file to a checked dataset."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +9,13 @@ from movie_retrieval.data.catalogue import Catalogue
 from movie_retrieval.data.dataset import Dataset
 from movie_retrieval.data.events import Events, arrange
 from movie_retrieval.data.films import Film, build_catalogue, read_films
+from movie_retrieval.data.histories import Histories
 from movie_retrieval.data.inputs import Inputs, find_inputs
 from movie_retrieval.data.options import DEFAULT_OPTIONS, ReadOptions
 from movie_retrieval.data.ratings import Ratings, read_ratings
 from movie_retrieval.data.summary import Summary
 from movie_retrieval.data.traits import read_traits
-from movie_retrieval.data.vocabulary import Vocabulary
+from movie_retrieval.data.vocabulary import UNKNOWN, Vocabulary
 from movie_retrieval.errors import InputError
 
 
@@ -49,6 +50,8 @@ def load_inputs(inputs: Inputs, options: ReadOptions) -> Loaded:
     below_min_rating = _keep_high_ratings(read, options.min_rating)
     not_sampled = _keep_share_of_users(events, options.sample_fraction, options.seed)
     dataset = _assemble(read, build_catalogue(listed, events.film_ids), inputs)
+    if below_min_rating:
+        dataset = replace(dataset, dismissed=_dismissed(dataset, inputs, options))
 
     layout, catalogue = read.layout, dataset.catalogue
     unlisted = np.flatnonzero(~catalogue.listed)
@@ -89,6 +92,14 @@ def _assemble(read: Ratings, catalogue: Catalogue, inputs: Inputs) -> Dataset:
     traits = read_traits(inputs.users, users)
     columns = (rows.offsets, rows.films, rows.ratings, rows.times)
     return Dataset(*columns, users, catalogue, read.scale, traits, revisions)
+
+
+def _dismissed(kept: Dataset, inputs: Inputs, options: ReadOptions) -> Histories:
+    whole = load_inputs(inputs, replace(options, min_rating=None, sample_fraction=1)).dataset
+    rows = whole.events(whole.users.positions(kept.users.ids))
+    films = kept.catalogue.vocabulary.positions(whole.catalogue.vocabulary.ids)[rows.films]
+    low = rows.ratings < np.float32(options.min_rating)
+    return replace(rows, films=films).where(low & (films != UNKNOWN))
 
 
 def _keep_high_ratings(read: Ratings, least: float | None) -> int:

@@ -79,7 +79,7 @@ class Split(Stored):
         return self._holdout(self.before_test, TEST)
 
     def _before(self, part: int) -> Dataset:
-        return replace(self.dataset.where(self.parts < part), revisions=None)
+        return replace(self.dataset.where(self.parts < part), revisions=None, dismissed=None)
 
     def _holdout(self, past: Dataset, part: int) -> Holdout:
         targets = self.dataset.where(self.parts == part)

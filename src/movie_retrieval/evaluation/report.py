@@ -29,7 +29,9 @@ def render_report(results: Mapping[str, Any]) -> str:
         loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
     )
     environment.filters["data_url"] = _data_url
-    return environment.get_template("report.html").render(results=results, sections=sections)
+    return environment.get_template("report.html").render(
+        results=results, caveats=tables.caveats(results), sections=sections
+    )
 
 
 def _data_url(figure: Figure) -> str:

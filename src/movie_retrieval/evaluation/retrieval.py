@@ -65,7 +65,7 @@ def describe(tested: Tested, baselines: Mapping[str, Tested], sensitivity: bool)
     }
     entry["exposure_curve"] = _exposure_curve(tested.lists[:, :10], counts)
     liked = split.dataset.scale.to_stars(targets.ratings) >= LIKED_STARS
-    if sensitivity and liked.any():
+    if sensitivity and split.dataset.scale.graded and liked.any():
         entry["sensitivity"] = _against(tested, baselines, liked)
     return entry
 

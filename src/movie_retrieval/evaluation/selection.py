@@ -50,11 +50,11 @@ def judge_on(holdout: Holdout, width: int) -> Callable[[Any], float]:
     return judge
 
 
-def first_task(split: Split, seed: int | None = None) -> Task[Any]:
-    """Learn from training rows and be judged on validation, by default with the split's seed."""
+def first_task(split: Split) -> Task[Any]:
+    """Learn from training rows and be judged on validation."""
     validation = split.validation.sample(MOST_JUDGED_USERS, split.seed)
     judge = judge_on(validation, len(split.train.catalogue))
-    return Task(split.train, split.rule, split.seed if seed is None else seed, validation, judge)
+    return Task(split.train, split.rule, split.seed, validation, judge)
 
 
 def choose(
@@ -62,13 +62,12 @@ def choose(
     split: Split,
     settings: Mapping[str, Any] | None = None,
     checkpoints: Path | None = None,
-    seed: int | None = None,
 ) -> Choice[Fitted]:
     """Fit each point of the model's grid on training rows, and keep the best on validation.
 
     `settings` override the grid's.
     """
-    task = first_task(split, seed)
+    task = first_task(split)
     judge = task.judge
     assert judge is not None
     models = dict.fromkeys(kind(**{**point, **(settings or {})}) for point in kind.grid)
@@ -81,12 +80,15 @@ def choose(
     return max(map(attempt, range(len(models)), models), key=lambda choice: choice.quality)
 
 
-def refit(
-    choice: Choice[Fitted], split: Split, rows: Dataset, checkpoints: Path | None = None
-) -> Choice[Fitted]:
-    """The same choice, having learnt from `rows`."""
-    task = Task(rows, split.rule, split.seed, previous=choice.fitted, checkpoints=checkpoints)
-    return replace(choice, fitted=fit(choice.model, task))
+def later_task(
+    split: Split, rows: Dataset, previous: Fitted, checkpoints: Path | None = None
+) -> Task[Fitted]:
+    """Learn from more rows, with the choices of an earlier fit."""
+    return Task(rows, split.rule, split.seed, previous=previous, checkpoints=checkpoints)
+
+
+def refit(choice: Choice[Fitted], split: Split, rows: Dataset) -> Choice[Fitted]:
+    return replace(choice, fitted=fit(choice.model, later_task(split, rows, choice.fitted)))
 
 
 def for_test(choice: Choice[Fitted], split: Split) -> Choice[Fitted]:

@@ -15,6 +15,20 @@ _SLICES = {
 }
 
 
+def caveats(results: Entry) -> list[str]:
+    """What must be said beside any figure of this run."""
+    lines = []
+    if results["data"]["generated"]:
+        lines.append("These ratings are generated, so the figures say nothing about real people.")
+    if results["split"]["audit"]["leaks_future"]:
+        lines.append("A random split leaks the future, so the figures flatter every model.")
+    if results["data"]["below_min_rating"]:
+        lines.append(
+            "No model has seen a rating under --min-rating, so predicted ratings run high."
+        )
+    return lines
+
+
 def headline_tables(results: Entry) -> Iterator[Table]:
     """What `all` and `evaluate` print."""
     models = results["models"]
@@ -24,7 +38,7 @@ def headline_tables(results: Entry) -> Iterator[Table]:
     if liked:
         yield _accuracy("Sensitivity: only 4 stars and up as positives", liked, baseline)
     if results["ranking"]:
-        yield _liking(results["ranking"])
+        yield _liking(results["ranking"], graded=bool(results["rating_models"]))
     if results["rating_models"]:
         rows = [
             [name, _figure(entry, "rmse"), _figure(entry, "mae")]
@@ -74,6 +88,7 @@ def leaderboard(board: Entry) -> Table:
         f"In order of validation {_label(metrics[0])}; the other figures are on test.",
         '"noise": not distinguishable from the leader (paired test, Holm-adjusted).',
         *(f"Left out: {reason}" for reason in board["skipped"].values()),
+        *board["caveats"],
     ]
     header = ["Model", "Validation", *map(_label, metrics), "Fit", "Latency", "vs leader"]
     return Table(f"Leaderboard: {board['task']}", header, rows, "\n".join(notes))
@@ -101,7 +116,7 @@ def _accuracy(title: str, models: Entry, baseline: str) -> Table:
     return Table(title, ["Model", *map(_label, metrics), "NDCG vs baseline"], rows, note)
 
 
-def _liking(cases: Entry) -> Table:
+def _liking(cases: Entry, graded: bool) -> Table:
     rows = [
         [
             case["label"],
@@ -113,7 +128,8 @@ def _liking(cases: Entry) -> Table:
         for case in cases.values()
     ]
     header = ["Who", "Users", "Ranking", "Against", "Gap"]
-    return Table("Ranking: NDCG@10 on films rated 4 stars and up", header, rows)
+    positives = "rated 4 stars and up" if graded else "watched"
+    return Table(f"Ranking: NDCG@10 on films {positives}", header, rows)
 
 
 def _label(metric: str) -> str:

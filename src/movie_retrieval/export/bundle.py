@@ -65,7 +65,7 @@ def publish(
     versions = f"{name}-{_digest(sums, 'model/')}", _digest(sums, "index/")
     manifest = Manifest(FORMAT_VERSION, *versions, folder.name, sums)
     write_json(pointer, asdict(manifest))
-    remove(*(other for other in pointer.parent.glob("v-*") if other != folder))
+    remove(*(other for other in pointer.parent.glob("v-" + "[0-9a-f]" * 12) if other != folder))
     return manifest
 
 

@@ -33,16 +33,17 @@ class _DotProducts(tf.Module):
         self.periods = _table(scorer.periods(bundle.index.now))
         self.film_vectors = _table(scorer.film_vectors)
         self.film_bias = _table(scorer.film_bias)
-        self.offsets = _table(dataset.offsets)
-        self.seen = _table(dataset.films)
+        seen = [rows for rows in (dataset, dataset.dismissed) if rows is not None]
+        self.seen = [[_table(rows.offsets), _table(rows.films)] for rows in seen]
 
     def top_k(self, users: Any, k: Any) -> tuple[Any, Any]:
         scores = tf.matmul(tf.gather(self.user_vectors, users), self.film_vectors)
         scores += tf.gather(self.film_bias, tf.gather(self.periods, users))
-        events = tf.ragged.range(tf.gather(self.offsets, users), tf.gather(self.offsets, users + 1))
-        films = tf.cast(tf.gather(self.seen, events.flat_values), tf.int64)
-        cells = tf.stack([events.value_rowids(), films], axis=1)
-        scores = tf.tensor_scatter_nd_update(scores, cells, tf.fill(tf.shape(films), -np.inf))
+        for offsets, seen in self.seen:
+            events = tf.ragged.range(tf.gather(offsets, users), tf.gather(offsets, users + 1))
+            films = tf.cast(tf.gather(seen, events.flat_values), tf.int64)
+            cells = tf.stack([events.value_rowids(), films], axis=1)
+            scores = tf.tensor_scatter_nd_update(scores, cells, tf.fill(tf.shape(films), -np.inf))
         return tuple(tf.math.top_k(scores, k))
 
 

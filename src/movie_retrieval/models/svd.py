@@ -32,7 +32,9 @@ class Svd(Model[Scorer]):
     def fit(self, task: Task[Scorer]) -> SvdScorer:
         train = task.train
         matrix = watch_matrix(train)
-        _, films = truncated_svd(matrix, self.dimensions, task.seed, passes=8)
+        # At full rank the matrix is only reproduced, and every unseen film scores zero.
+        rank = max(1, min(self.dimensions, min(matrix.shape) // 2))
+        _, films = truncated_svd(matrix, rank, task.seed, passes=8)
         return SvdScorer(
             spread(films, train).T.copy(),
             tie_break(train),

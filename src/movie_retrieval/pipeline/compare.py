@@ -1,6 +1,5 @@
 """compare: every model on one split, in one leaderboard."""
 
-import shlex
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,15 +15,15 @@ from movie_retrieval.evaluation import ratings, retrieval
 from movie_retrieval.evaluation.report import render_report
 from movie_retrieval.evaluation.selection import for_test, rating_errors
 from movie_retrieval.evaluation.statistics import SIGNIFICANCE, holm, paired
+from movie_retrieval.evaluation.tables import caveats
 from movie_retrieval.models.base import Predictor, Scorer
 from movie_retrieval.models.top_k import retrieve
-from movie_retrieval.pipeline.config import NEURAL_OPTIONS, RunConfig, flag, gather_options
+from movie_retrieval.pipeline.config import NEURAL_OPTIONS, RunConfig, command_line, gather_options
 from movie_retrieval.pipeline.data_stages import load_split
 from movie_retrieval.pipeline.evaluate import current_results, publish_results
 from movie_retrieval.pipeline.model_stages import choice_details, choose_noting
 from movie_retrieval.pipeline.recipes import Recipe, Role, check_options_apply, recipe, role_for
-from movie_retrieval.pipeline.run import prepare_split
-from movie_retrieval.pipeline.workspace import Workspace
+from movie_retrieval.pipeline.trials import trial_space
 from movie_retrieval.progress import note
 
 _TIMED_QUERIES = 25
@@ -47,13 +46,13 @@ def compare(
 ) -> dict[str, Any]:
     """Rank `models`, or all of the task's, on validation. The board also goes in the report."""
     role, given = role_for(task), gather_options(config, options)
+    if options.get(role.option):
+        raise InputError("compare fits several models. Name them with --models A,B.")
     recipes = [
         recipe(RunConfig(**given), role, name) for name in dict.fromkeys(models or role.models)
     ]
     check_options_apply(RunConfig(**given), recipes)
-    space = Workspace(Path(artifacts))
-    with space.locked():
-        settled = prepare_split(space, given)
+    with trial_space(Path(artifacts), given) as (space, settled):
         split = load_split(space)
         role.check_data(split.dataset)
         entrants, skipped = [], {}
@@ -67,14 +66,15 @@ def compare(
             raise InputError(f"No model could be fitted. {' '.join(skipped.values())}")
         entrants.sort(key=lambda entrant: -entrant.quality)
         _test_against_leader(entrants)
+        results = current_results(space)
         board = {
             "task": task,
             "winner": entrants[0].recipe.name,
-            "command": _serving_command(settled, role, entrants[0].recipe, config, space.root),
+            "command": _serving_command(settled, role, entrants[0].recipe, config, artifacts),
             "models": {entrant.recipe.name: entrant.entry for entrant in entrants},
             "skipped": skipped,
+            "caveats": caveats(results),
         }
-        results = current_results(space)
         results.setdefault("comparison", {})[task] = board
         if "served" not in results:
             results[f"{role.option}s"] = board["models"]
@@ -123,7 +123,7 @@ def _test_against_leader(entrants: list[_Entrant]) -> None:
 
 
 def _serving_command(
-    config: RunConfig, role: Role, winner: Recipe, file: Path | str | None, artifacts: Path
+    config: RunConfig, role: Role, winner: Recipe, file: Path | str | None, artifacts: Path | str
 ) -> str:
     """The `all` that trains the winner as it was trained here."""
     options = config.data_options()
@@ -137,5 +137,4 @@ def _serving_command(
     if file is not None and winner.name == getattr(config, role.option):
         options["config"] = file
     options |= {role.option: winner.name, "artifacts": artifacts}
-    words = (word for name, value in options.items() for word in (flag(name), str(value)))
-    return shlex.join(["movie-retrieval", "all", *words])
+    return command_line("all", options)

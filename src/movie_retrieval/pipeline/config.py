@@ -1,5 +1,6 @@
 """The options of a run. The command line imports this before anything heavy."""
 
+import shlex
 import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
@@ -13,9 +14,18 @@ from movie_retrieval.models.registry import DEFAULT_MODEL, DEFAULT_RATING_MODEL
 
 T = TypeVar("T")
 
+DEFAULT_DATASET = "ml-100k"
 SOURCE_OPTIONS = ("dataset", "data", "movies", "mirror")
 NEURAL_OPTIONS = ("epochs", "batch_size", "patience")
 DATA_STAGES = ("download", "validate", "split")
+_OUTDATES = {
+    "dataset": ("data", "movies", "test"),
+    "data": ("dataset", "movies", "test"),
+    "split": ("test",),
+    "test": ("split", "ties"),
+    "model": ("settings",),
+    "rating_model": ("rating_settings",),
+}
 _SEEDS = range(2**31)
 
 
@@ -23,7 +33,7 @@ _SEEDS = range(2**31)
 class RunConfig(ReadOptions):
     """Each field is an option of `all`, and a key of a config file."""
 
-    dataset: str = "ml-100k"
+    dataset: str | None = DEFAULT_DATASET  # None once there is `data`
     data: str | None = None
     movies: str | None = None
     mirror: str | None = None
@@ -41,6 +51,8 @@ class RunConfig(ReadOptions):
     sensitivity: bool = False
 
     def __post_init__(self) -> None:
+        if self.data is not None:
+            object.__setattr__(self, "dataset", None)
         if self.seed not in _SEEDS:
             raise InputError(f"--seed is a whole number from 0 to {_SEEDS[-1]}; got {self.seed}.")
         for name in NEURAL_OPTIONS:
@@ -55,7 +67,7 @@ class RunConfig(ReadOptions):
         """The options, other than defaults, that lead to this run's split."""
         names = [*(name for stage in DATA_STAGES for name in STAGE_OPTIONS[stage]), "seed"]
         values, defaults = vars(self), vars(RunConfig())
-        return {name: values[name] for name in names if values[name] != defaults[name]}
+        return {name: values[name] for name in names if values[name] not in (None, defaults[name])}
 
 
 # The stages in order, and the options that each one settles. All of them take the seed.
@@ -74,6 +86,25 @@ def flag(option: str) -> str:
     return "--" + option.replace("_", "-")
 
 
+def command_line(command: str, options: Mapping[str, Any]) -> str:
+    """What to type for these options. Settings are no options, and come from a config file."""
+    words = ["movie-retrieval", command]
+    for name, value in options.items():
+        if isinstance(value, dict):
+            words += ["--config", "FILE"]
+        elif value is not False:
+            words += [flag(name)] if value is True else [flag(name), str(value)]
+    return shlex.join(words)
+
+
+def overridden(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> dict[str, Any]:
+    """`later` over `earlier`, less what made sense only with an option that has changed."""
+    models = {"model": DEFAULT_MODEL, "rating_model": DEFAULT_RATING_MODEL}
+    changed = (name for name in later if later[name] != earlier.get(name, models.get(name)))
+    outdated = {other for name in changed for other in _OUTDATES.get(name, ())}
+    return {name: earlier[name] for name in earlier.keys() - outdated} | dict(later)
+
+
 def gather_options(config: Path | str | None, options: Mapping[str, Any]) -> dict[str, Any]:
     """The options that were given, in a TOML file or beside it; those beside it win."""
     given = {name: value for name, value in options.items() if value is not None}
@@ -83,17 +114,13 @@ def gather_options(config: Path | str | None, options: Mapping[str, Any]) -> dic
         except ValueError as error:
             raise InputError(f"{config} is not TOML: {error}. Correct it.") from error
         checked(RunConfig, saved, str(config))
-        if given.keys() & {"dataset", "data"}:
-            saved = {
-                name: saved[name] for name in saved.keys() - {"dataset", "data", "movies", "test"}
-            }
-        given = saved | given
+        given = overridden(saved, given)
     if "dataset" in given and "data" in given:
         raise InputError("--dataset and --data both name the ratings. Give one of them.")
     if "movies" in given and "data" not in given:
         raise InputError("--movies is the catalogue of your own ratings. Give them with --data.")
-    if "test" in given and "split" in given:
-        raise InputError("--test is a split of its own. Give either it or --split.")
+    if "test" in given and given.keys() & {"split", "ties"}:
+        raise InputError("--test is a split of its own. Leave out --split and --ties.")
     for name in given.keys() & {"data", "movies", "test"}:
         given[name] = str(Path(given[name]).expanduser().absolute())
     return checked(RunConfig, given, "the options")

@@ -16,7 +16,7 @@ from movie_retrieval.progress import note
 
 
 def download(space: Workspace, config: RunConfig) -> None:
-    path = Path(config.data) if config.data else fetch(config.dataset, config.mirror)
+    path = Path(config.data) if config.data else fetch(str(config.dataset), config.mirror)
     source_files(path, _catalogue(config))  # a mistyped path must not make earlier work stale
     details = {"path": str(path), "name": path.name if config.data else config.dataset}
     with space.writing("download", space.new_record("download", config), details):
@@ -40,7 +40,7 @@ def split(space: Workspace, config: RunConfig) -> None:
         path = Path(space.details("download")["path"])
         made = load_pair(path, tests[0], _catalogue(config), config.read_options)
     else:
-        dataset = Dataset.load(space.folder("validate"))
+        dataset = space.load(Dataset, "validate")
         made = split_dataset(dataset, config.split, config.ties, config.seed)
     found = audit(made)
     record = space.new_record("split", config, tests)
@@ -60,7 +60,7 @@ def split(space: Workspace, config: RunConfig) -> None:
 
 
 def load_split(space: Workspace) -> Split:
-    return Split.load(space.folder("split"))
+    return space.load(Split, "split")
 
 
 def _catalogue(config: RunConfig) -> Path | None:

@@ -11,21 +11,21 @@ from movie_retrieval.evaluation.newcomers import evaluate_newcomers
 from movie_retrieval.evaluation.report import render_report
 from movie_retrieval.evaluation.statistics import paired, summarise
 from movie_retrieval.files import write_json, write_text
-from movie_retrieval.models.base import Scorer
 from movie_retrieval.models.recommender import Recommender
 from movie_retrieval.pipeline.config import RunConfig
 from movie_retrieval.pipeline.data_stages import load_split
 from movie_retrieval.pipeline.workspace import Workspace
 from movie_retrieval.progress import note
+from movie_retrieval.stored import Stored
 
 
 def evaluate(space: Workspace, config: RunConfig) -> None:
     note("Scoring test")
-    split, model = load_split(space), Recommender.load(space.folder("train"))
+    split, model = load_split(space), space.load(Recommender, "train")
     served, chosen = space.details("train"), space.details("baseline")
     # The stronger baseline is the one to beat, and validation says which that is.
     baseline = max(chosen, key=lambda name: chosen[name]["validation"][retrieval.HEADLINE])
-    scorers = {name: Scorer.load(space.folder("baseline") / name) for name in chosen}
+    scorers: dict[str, Any] = {name: space.load(Stored, "baseline", name) for name in chosen}
     baselines = list(scorers)
     scorers[config.model], chosen[config.model] = model.scorer, served["model"]
     tested = {name: retrieval.score_test(name, scorer, split) for name, scorer in scorers.items()}

@@ -1,21 +1,35 @@
 """baseline, train and export."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from movie_retrieval.data.dataset import Dataset
 from movie_retrieval.data.split import Split
-from movie_retrieval.evaluation.selection import Choice, choose, first_task, fit, for_test
+from movie_retrieval.evaluation.selection import (
+    Choice,
+    choose,
+    first_task,
+    fit,
+    for_test,
+    later_task,
+)
 from movie_retrieval.files import remove, replacing
-from movie_retrieval.models.base import Task
 from movie_retrieval.models.neural.cluster import is_chief, leave
 from movie_retrieval.models.ranking.fit import fit_ranker
 from movie_retrieval.models.recommender import Recommender
 from movie_retrieval.models.registry import BASELINES, model_class
 from movie_retrieval.pipeline.config import RunConfig
 from movie_retrieval.pipeline.data_stages import load_split
-from movie_retrieval.pipeline.recipes import RETRIEVAL, ROLES, Recipe, recipe, served_recipes
+from movie_retrieval.pipeline.recipes import (
+    RATING,
+    RETRIEVAL,
+    ROLES,
+    Recipe,
+    Role,
+    recipe,
+    served_recipes,
+)
 from movie_retrieval.pipeline.workspace import Workspace
 from movie_retrieval.progress import note
 from movie_retrieval.serving.bundle import Bundle
@@ -34,11 +48,11 @@ def baseline(space: Workspace, config: RunConfig) -> None:
 
 
 def train(space: Workspace, config: RunConfig) -> None:
-    split, record = load_split(space), space.new_record("train", config)
+    split, record = _seeded_split(space, config), space.new_record("train", config)
     checkpoints = _checkpoints(space, record.fingerprint)
     details, fitted = {}, []
     for role, made in zip(ROLES.values(), served_recipes(config), strict=True):
-        choice = choose_noting(made, split, config.seed, checkpoints / role.task)
+        choice = choose_noting(made, split, checkpoints / role.task)
         details[role.option] = choice_details(made.name, choice)
         fitted.append(choice.fitted)
     if not is_chief():
@@ -46,11 +60,9 @@ def train(space: Workspace, config: RunConfig) -> None:
     leave()
     scorer, predictor = fitted
     note("Fitting the ranking stage")
-    model = Recommender(
-        scorer, predictor, fit_ranker(first_task(split, config.seed), scorer, predictor)
-    )
+    model = Recommender(scorer, predictor, fit_ranker(first_task(split), scorer, predictor))
     if split.tests_after_refit:
-        model = _refit(model, details, split, split.before_test, config, checkpoints / "refit")
+        model = _refit(model, details, split, split.before_test, checkpoints / "refit")
     with space.writing("train", record, details) as folder:
         model.save(folder)
     remove(checkpoints.parent)
@@ -62,11 +74,11 @@ def export(space: Workspace, config: RunConfig) -> None:
     from movie_retrieval.export.check import check_export
     from movie_retrieval.export.saved_model import write_saved_model
 
-    split, details = load_split(space), space.details("train")
+    split, details = _seeded_split(space, config), space.details("train")
     checkpoints = _checkpoints(space, space.new_record("export", config).fingerprint)
     dataset = split.dataset.revised()
-    model = Recommender.load(space.folder("train"))
-    model = _refit(model, details, split, dataset, config, checkpoints)
+    model = space.load(Recommender, "train")
+    model = _refit(model, details, split, dataset, checkpoints)
     report = (space.folder("evaluate") / "report.html").read_text(encoding="utf-8")
     note("Writing and checking the bundle and the SavedModel")
     bundle = build_bundle(model, dataset, split.rule, config.seed, report)
@@ -81,11 +93,9 @@ def export(space: Workspace, config: RunConfig) -> None:
     note(f"Exported {manifest.model_version} to {space.root}")
 
 
-def choose_noting(
-    made: Recipe, split: Split, seed: int | None = None, checkpoints: Path | None = None
-) -> Choice[Any]:
+def choose_noting(made: Recipe, split: Split, checkpoints: Path | None = None) -> Choice[Any]:
     note(f"Fitting {made.name}")
-    choice = choose(made.kind, split, made.settings, checkpoints, seed)
+    choice = choose(made.kind, split, made.settings, checkpoints)
     note(f"  validation {choice.metric} {choice.figure:.4f}")
     return choice
 
@@ -96,29 +106,26 @@ def choice_details(name: str, choice: Choice[Any]) -> dict[str, Any]:
 
 
 def _refit(
-    model: Recommender,
-    details: dict[str, Any],
-    split: Split,
-    rows: Dataset,
-    config: RunConfig,
-    checkpoints: Path,
+    model: Recommender, details: dict[str, Any], split: Split, rows: Dataset, checkpoints: Path
 ) -> Recommender:
     """The choices made on validation, having learnt from more rows."""
-    fitted: list[Any] = []
-    for role, previous in zip(ROLES.values(), (model.scorer, model.predictor), strict=True):
+
+    def again(role: Role, fitted: Any) -> Any:
         chosen = details[role.option]
         note(f"Refitting {chosen['name']} on {len(rows.films):,} ratings")
-        task = Task(
-            rows, split.rule, config.seed, previous=previous, checkpoints=checkpoints / role.task
-        )
-        fitted.append(fit(model_class(chosen["name"], role.models)(**chosen["settings"]), task))
-    scorer, predictor = fitted
-    ranker = fit_ranker(
-        Task(rows, split.rule, config.seed, previous=model.ranker), scorer, predictor
-    )
+        settings = model_class(chosen["name"], role.models)(**chosen["settings"])
+        return fit(settings, later_task(split, rows, fitted, checkpoints / role.task))
+
+    scorer, predictor = again(RETRIEVAL, model.scorer), again(RATING, model.predictor)
+    ranker = fit_ranker(later_task(split, rows, model.ranker), scorer, predictor)
     return Recommender(scorer, predictor, ranker)
+
+
+def _seeded_split(space: Workspace, config: RunConfig) -> Split:
+    """Models take their seed from the split, and a stage may be given one of its own."""
+    return replace(load_split(space), seed=config.seed)
 
 
 def _checkpoints(space: Workspace, fingerprint: str) -> Path:
     """Named after all that a fit depends on, so that only the same fit resumes from it."""
-    return space.root / "checkpoints" / fingerprint
+    return space.folder("unfinished") / fingerprint

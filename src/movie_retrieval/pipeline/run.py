@@ -9,7 +9,7 @@ from typing import Any
 from movie_retrieval.data.sources import SAMPLE
 from movie_retrieval.models.neural.cluster import is_chief, join
 from movie_retrieval.pipeline import data_stages, evaluate, model_stages
-from movie_retrieval.pipeline.config import DATA_STAGES, RunConfig, gather_options
+from movie_retrieval.pipeline.config import RunConfig, gather_options
 from movie_retrieval.pipeline.recipes import served_recipes
 from movie_retrieval.pipeline.workspace import Workspace
 
@@ -47,16 +47,6 @@ def run_stage(
     return _run(stages, Path(artifacts), given)
 
 
-def prepare_split(space: Workspace, given: Mapping[str, Any]) -> RunConfig:
-    """Split the data that `given` names, or else the data that the workspace was last given."""
-    if not given.keys() & {"dataset", "data"}:
-        for stage in DATA_STAGES:
-            if record := space.record(stage):
-                given = {**record.options, **given}
-    _run_stages(space, DATA_STAGES, given)
-    return space.config_for("train", given)
-
-
 def _run(stages: list[str], artifacts: Path, given: dict[str, Any]) -> dict[str, Any] | None:
     if "train" in stages:
         served_recipes(RunConfig(**given))  # refuse a mistyped model before any long work
@@ -66,7 +56,7 @@ def _run(stages: list[str], artifacts: Path, given: dict[str, Any]) -> dict[str,
             return None
     space = Workspace(artifacts)
     with space.locked():
-        _run_stages(space, stages, given)
+        run_stages(space, stages, given)
         if "evaluate" not in stages:
             return None
         results: dict[str, Any] = json.loads((artifacts / "metrics.json").read_bytes())
@@ -76,9 +66,9 @@ def _run(stages: list[str], artifacts: Path, given: dict[str, Any]) -> dict[str,
 def _help_train(before: list[str], artifacts: Path, given: dict[str, Any]) -> None:
     """Workers may share the chief's folder, so they write elsewhere."""
     with TemporaryDirectory() as scratch:
-        _run_stages(Workspace(Path(scratch) if before else artifacts), [*before, "train"], given)
+        run_stages(Workspace(Path(scratch) if before else artifacts), [*before, "train"], given)
 
 
-def _run_stages(space: Workspace, stages: Sequence[str], given: Mapping[str, Any]) -> None:
+def run_stages(space: Workspace, stages: Sequence[str], given: Mapping[str, Any]) -> None:
     for stage in stages:
         _STAGES[stage](space, space.config_for(stage, given))

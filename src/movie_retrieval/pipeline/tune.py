@@ -15,8 +15,7 @@ from movie_retrieval.pipeline.config import RunConfig, gather_options
 from movie_retrieval.pipeline.data_stages import load_split
 from movie_retrieval.pipeline.model_stages import choose_noting
 from movie_retrieval.pipeline.recipes import check_options_apply, recipe, role_for
-from movie_retrieval.pipeline.run import prepare_split
-from movie_retrieval.pipeline.workspace import Workspace
+from movie_retrieval.pipeline.trials import trial_space
 from movie_retrieval.progress import note
 
 
@@ -46,9 +45,10 @@ def tune(
     }
     if not ranges:
         raise InputError(f"{made.name} has no settings left to search. Choose another model.")
-    space = Workspace(Path(artifacts))
-    with space.locked():
-        settled = prepare_split(space, given)
+    path = Path(output or Path(artifacts) / "tuned.toml")
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give --output a file, such as tuned.toml.")
+    with trial_space(Path(artifacts), given) as (space, settled):
         split = load_split(space)
         role.check_data(split.dataset)
         optuna.logging.set_verbosity(optuna.logging.WARNING)
@@ -70,7 +70,6 @@ def tune(
     note(f"{len(study.trials)} trials. Best validation {best.metric}: {best.figure:.4f}")
     settings = {key: value for key, value in asdict(best.model).items() if value is not None}
     saved = {**settled.data_options(), role.option: made.name, role.settings_option: settings}
-    path = Path(output or space.root / "tuned.toml")
     write_text(path, tomli_w.dumps(saved))
     return path
 

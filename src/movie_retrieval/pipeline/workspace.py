@@ -5,15 +5,20 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 from xxhash import xxh3_64_hexdigest
 
 from movie_retrieval.errors import InputError
 from movie_retrieval.files import replacing, write_json
-from movie_retrieval.pipeline.config import DATA_STAGES, STAGE_OPTIONS, RunConfig, flag
+from movie_retrieval.pipeline.config import DATA_STAGES, STAGE_OPTIONS, RunConfig, command_line
+from movie_retrieval.serving.bundle import manifest_path
+from movie_retrieval.stored import Stored
 
+Result = TypeVar("Result", bound=Stored)
+
+_RESULTS = ("saved_model", "metrics.json", "report.html", "split_config.json")
 UPSTREAM = {
     "download": (),
     "validate": DATA_STAGES[:1],
@@ -45,6 +50,14 @@ class Workspace:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """The system frees the lock if the process dies, so a kill leaves none behind."""
+        used_before = self.record("download") or manifest_path(self.root).exists()
+        if not used_before and (
+            taken := [name for name in _RESULTS if (self.root / name).exists()]
+        ):
+            raise InputError(
+                f"{self.root} holds {', '.join(taken)} of something else, which a run would "
+                "replace. Give another --artifacts."
+            )
         self.root.mkdir(parents=True, exist_ok=True)
         try:
             held = FileLock(self.root / ".lock").acquire(blocking=False)
@@ -57,6 +70,12 @@ class Workspace:
 
     def folder(self, stage: str) -> Path:
         return self.root / "stages" / stage
+
+    def load(self, kind: type[Result], stage: str, part: str = "") -> Result:
+        try:
+            return kind.load(self.folder(stage) / part)
+        except (FileNotFoundError, EOFError, ValueError) as error:
+            raise self._run_first(stage, f"What `{stage}` left is damaged") from error
 
     def details(self, stage: str) -> dict[str, Any]:
         found: dict[str, Any] = json.loads((self.folder(stage) / "details.json").read_bytes())
@@ -102,13 +121,13 @@ class Workspace:
             options = self.fresh(name).options
             for key in given.keys() & STAGE_OPTIONS[name]:
                 if options[key] != given[key]:
-                    cause = f"`{name}` is stale: it was not run with {flag(key)} {given[key]}"
-                    raise self._run_first(name, cause, f" {flag(key)} {given[key]}")
+                    cause = f"`{name}` is stale: it was not run with {key} = {given[key]}"
+                    raise self._run_first(name, cause, **{key: given[key]})
             settled |= options
         return RunConfig(**{**settled, **given})
 
-    def _run_first(self, stage: str, cause: str, options: str = "") -> InputError:
-        command = f"movie-retrieval {stage}{options} --artifacts {self.root}"
+    def _run_first(self, stage: str, cause: str, **options: Any) -> InputError:
+        command = command_line(stage, {**options, "artifacts": self.root})
         return InputError(f"{cause}. Run `{command}` first, or `all` for every stage.")
 
 

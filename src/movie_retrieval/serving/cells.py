@@ -3,7 +3,8 @@
 import re
 
 # Quotes already in front count too, so that `from_text` can tell which one was added.
-_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20])")
+# A plain negative number is no formula.
+_FORMULA = re.compile(r"(?!-\d+(?:\.\d+)?\Z)'*(?:[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
 
 def as_text(cell: str) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 
 from movie_retrieval.arrays import Floats
 from movie_retrieval.data.cells import parse_number
+from movie_retrieval.data.delimited import encoding_of
 from movie_retrieval.data.files import Source, is_zip, only_file, zip_members
 from movie_retrieval.data.layout import SAMPLE_LINES, find_layout
 from movie_retrieval.data.tables import Form, Table, read_table
@@ -127,11 +128,9 @@ def read_list(source: Source) -> list[Film] | list[str]:
 
 def _lines(source: Source) -> list[str]:
     with source.open(MAX_BYTES) as stream:
-        content = stream.read()
-    try:
-        return list(filter(None, map(str.strip, content.decode("utf-8-sig").splitlines())))
-    except UnicodeError:
-        raise InputError(f"{source} has no header and is not UTF-8. Save it as UTF-8.") from None
+        encoding = encoding_of(stream, source)
+        text = stream.read().decode(encoding, "replace").removeprefix("\ufeff")
+    return list(filter(None, map(str.strip, text.splitlines())))
 
 
 def _has_header(lines: list[str], source: Source) -> bool:

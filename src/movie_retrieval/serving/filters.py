@@ -24,7 +24,7 @@ class Filters:
     deny: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        for name in ("genres", "exclude_genres", "allow", "deny"):
+        for name in ("genres", "exclude_genres"):
             if isinstance(value := getattr(self, name), str):
                 raise InputError(f"{name} takes a list: write [{value!r}].")
         if (
@@ -54,6 +54,8 @@ class Filters:
 
 def film_positions(catalogue: Catalogue, movie_ids: Sequence[str]) -> Ints:
     """Where the films stand. Every one must be in the catalogue."""
+    if isinstance(movie_ids, str):
+        raise InputError(f"Give movie ids as a list: write [{movie_ids!r}].")
     for id_ in movie_ids:
         check_id("movie id", id_)
     films = catalogue.vocabulary.positions(movie_ids)

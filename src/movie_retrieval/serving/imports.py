@@ -3,7 +3,7 @@
 import csv
 import io
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -42,15 +42,17 @@ class Miss:
 
 @dataclass(frozen=True, eq=False)
 class Personal:
-    """What someone has seen, in the catalogue's order, and what became of each row."""
+    """What someone has seen and, if it was read from a file, what became of each row."""
 
     films: Ints
     stars: Floats  # out of five; NaN for a film watched but not rated
     times: Floats  # Unix seconds; NaN where undated
-    watchlist: Ints
-    matched: list[Match]
-    unmatched: list[Miss]
-    notes: list[str]  # what was assumed or ignored, to be shown to the person
+    watchlist: Ints = field(default_factory=lambda: np.empty(0, np.int32))
+    matched: list[Match] = field(default_factory=list)
+    unmatched: list[Miss] = field(default_factory=list)
+    notes: list[str] = field(
+        default_factory=list
+    )  # what was assumed or ignored, to be shown to the person
 
 
 def read_personal(path: Path, titles: Titles, out_of: float | None = None) -> Personal:
@@ -109,12 +111,12 @@ def read_film_list(path: Path, titles: Titles) -> Personal:
     )
 
 
-def write_personal(ratings: Mapping[int, float], catalogue: Catalogue) -> str:
-    """CSV of stars by film, which names each film well enough for another catalogue to find it."""
+def write_personal(seen: Personal, catalogue: Catalogue) -> str:
+    """CSV which names each film well enough for another catalogue to find it."""
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(["movie_id", "imdb_id", "title", "year", "rating"])
-    for film, stars in ratings.items():
+    writer.writerow(["movie_id", "imdb_id", "title", "year", "rating", "timestamp"])
+    for film, stars, time in zip(seen.films, seen.stars, seen.times, strict=True):
         imdb_id = catalogue.imdb_ids[film]
         writer.writerow(
             [
@@ -123,6 +125,7 @@ def write_personal(ratings: Mapping[int, float], catalogue: Catalogue) -> str:
                 as_text(catalogue.titles[film]),
                 catalogue.years[film] or "",
                 "" if math.isnan(stars) else f"{stars:g}",
+                "" if math.isnan(time) else f"{time:.0f}",
             ]
         )
     return text.getvalue()

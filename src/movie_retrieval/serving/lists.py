@@ -9,6 +9,7 @@ import numpy as np
 from movie_retrieval.arrays import Bools, Floats
 from movie_retrieval.choices import Stage
 from movie_retrieval.data.histories import Queries
+from movie_retrieval.data.vocabulary import UNKNOWN
 from movie_retrieval.errors import InputError
 from movie_retrieval.models.base import FactorScorer
 from movie_retrieval.models.top_k import TopK, hide_seen, top_k
@@ -50,11 +51,25 @@ def known_users(bundle: Bundle, rows: slice) -> tuple[Queries, Floats]:
     return queries, scorer.score_vectors(index.user_vectors[rows], scorer.periods(queries.now))
 
 
-def make_lists(bundle: Bundle, queries: Queries, scores: Floats, order: Order) -> TopK:
-    """Lists from retrieval `scores`, which are overwritten."""
-    hide_seen(scores, queries)
+def hide_known(bundle: Bundle, queries: Queries, scores: Floats) -> Floats:
+    """Rule out, in place, all that known users have seen, or a newcomer's history."""
+    dismissed = bundle.index.dataset.dismissed
+    if dismissed is not None and queries.users[0] != UNKNOWN:
+        hide_seen(scores, dismissed.events(queries.users))
+    return hide_seen(scores, queries)
+
+
+def make_lists(
+    bundle: Bundle, queries: Queries, scores: Floats, order: Order, seen: list[int] | None = None
+) -> TopK:
+    """Lists from retrieval `scores`, which are overwritten. `seen` adds to the histories."""
     if order.allowed is not None:
-        np.copyto(scores, -np.inf, where=~order.allowed)
+        # A film that a filter asks for is listed even if the model knows nothing of it: last.
+        lowest = scores.min(axis=1, keepdims=True, where=scores > -np.inf, initial=0)
+        scores = np.where(order.allowed, np.maximum(scores, lowest - 1), np.float32(-np.inf))
+    hide_known(bundle, queries, scores)
+    if seen:
+        scores[:, seen] = -np.inf
     depth = min(order.k + (SPARE_CANDIDATES if order.diversity else 0), scores.shape[1])
     if order.stage == "ranking":
         lists = bundle.model.ranker.rank(queries, scores, bundle.model.predictor, depth)

@@ -17,7 +17,7 @@ from movie_retrieval.models.base import Pairs
 from movie_retrieval.models.top_k import TopK, score_blocks, top_k
 from movie_retrieval.serving.bundle import Bundle, Manifest, open_bundle
 from movie_retrieval.serving.filters import Filters, check_id, film_positions
-from movie_retrieval.serving.imports import Miss, read_film_list, read_personal
+from movie_retrieval.serving.imports import Miss, Personal, read_film_list, read_personal
 from movie_retrieval.serving.lists import Order, check_length, known_users, make_lists
 from movie_retrieval.serving.newcomer import DISLIKE_STARS, LIKE_STARS, Newcomer, stars_of
 from movie_retrieval.serving.pairs import predict_pairs
@@ -54,7 +54,7 @@ class RetrievalService:
         user_id: str | None = None,
         k: int = 10,
         *,
-        ratings: Mapping[str, float] | str | Path | None = None,
+        ratings: Mapping[str, float] | str | Path | Personal | None = None,
         out_of: float | None = None,
         like: Sequence[str] = (),
         dislike: Sequence[str] = (),
@@ -65,7 +65,7 @@ class RetrievalService:
     ) -> Recommendation:
         """The best `k` unseen films for a known user, or else for someone new.
 
-        Someone new is any mix of `ratings` (movie id to rating, or the path of an export),
+        Someone new is any mix of `ratings` (movie id to rating, or an export or its path),
         `like` and `dislike` (titles or ids), and `watched` (ids of films seen but not rated).
         `out_of` is the top of the scale of an export that is a plain table.
         """
@@ -86,7 +86,11 @@ class RetrievalService:
         if isinstance(ratings, Mapping):
             person.add(film_positions(self.catalogue, list(ratings)), stars_of(ratings, self.scale))
         elif ratings is not None:
-            export = read_personal(Path(ratings), self.titles, out_of)
+            export = (
+                ratings
+                if isinstance(ratings, Personal)
+                else read_personal(Path(ratings), self.titles, out_of)
+            )
             person.add(export.films, export.stars, export.times)
             result.matched, result.unmatched = export.matched, export.unmatched
             result.notes = export.notes
@@ -99,7 +103,6 @@ class RetrievalService:
             order = replace(order, stage="retrieval")
         else:
             scores = self.bundle.model.scorer.scores(query)
-        scores[0, list(person.opinions)] = -np.inf
         result.items = self._answer(query, scores, order, person)
         return result
 
@@ -134,7 +137,7 @@ class RetrievalService:
         order = self._order(k, "retrieval", filters, 0)
         if distance not in get_args(Distance):
             raise InputError(f"distance is one of {get_args(Distance)}; got {distance!r}.")
-        position = self.titles.find(film, ids_first=True)
+        position = self._find(film, ids_first=True)
         scores = self.bundle.similarity.scores(position, distance)
         if order.allowed is not None:
             scores = np.where(order.allowed, scores, -np.inf)
@@ -185,13 +188,17 @@ class RetrievalService:
         check_id("user id", user_id)
         return self.dataset.users.position(user_id.strip())
 
+    def _find(self, film: str, ids_first: bool = False) -> int:
+        check_id("title or movie id", film)
+        return self.titles.find(film, ids_first=ids_first)
+
     def _order(self, k: int, stage: Stage, filters: Filters | None, diversity: float) -> Order:
         allowed = filters.mask(self.catalogue, self.bundle.index.counts) if filters else None
         return Order(k, stage, allowed, diversity)
 
     def _add_titles(self, person: Newcomer, like: Sequence[str], dislike: Sequence[str]) -> None:
         liked, disliked = (
-            {self.titles.find(title) for title in ([titles] if isinstance(titles, str) else titles)}
+            {self._find(title) for title in ([titles] if isinstance(titles, str) else titles)}
             for titles in (like, dislike)
         )
         if both := liked & disliked:
@@ -204,7 +211,9 @@ class RetrievalService:
     def _answer(
         self, query: Queries, scores: Floats, order: Order, person: Newcomer | None = None
     ) -> list[Item]:
-        lists = make_lists(self.bundle, query, scores, order)
+        lists = make_lists(
+            self.bundle, query, scores, order, list(person.opinions) if person else None
+        )
         items = self._items(lists)
         if order.stage == "retrieval" or not items:
             return items

@@ -1,11 +1,6 @@
 """A visitor's films. The browser holds them by movie id, and sends them with each question."""
 
-import csv
-import io
-import math
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, NamedTuple, Self
 
 import numpy as np
@@ -15,7 +10,7 @@ from movie_retrieval.data.vocabulary import UNKNOWN
 from movie_retrieval.errors import InputError
 from movie_retrieval.serving.entries import MAX_ROWS
 from movie_retrieval.serving.filters import Filters
-from movie_retrieval.serving.imports import write_personal
+from movie_retrieval.serving.imports import Personal, write_personal
 from movie_retrieval.serving.results import Recommendation
 from movie_retrieval.serving.service import RetrievalService
 
@@ -57,34 +52,17 @@ class Visitor:
         return cls(service, opinions, watchlist, len(held.opinions) - len(opinions))
 
     def recommend(self, k: int, filters: Filters, diversity: float) -> Recommendation:
-        service, opinions = self.service, self.opinions.values()
-        if any(opinion.time is not None for opinion in opinions):
-            with TemporaryDirectory() as folder:  # the service takes dates only from a file
-                path = Path(folder, "ratings.csv")
-                path.write_text(self.csv(), encoding="utf-8", newline="")
-                return service.recommend(
-                    k=k, ratings=path, out_of=5, filters=filters, diversity=diversity
-                )
-        stars = {id_: stars for id_, stars, _ in opinions if stars is not None}
-        ratings = service.scale.from_stars(np.array(list(stars.values()))).tolist()
-        return service.recommend(
-            k=k,
-            ratings=dict(zip(stars, ratings, strict=True)),
-            watched=[id_ for id_, stars, _ in opinions if stars is None],
-            filters=filters,
-            diversity=diversity,
+        return self.service.recommend(
+            k=k, ratings=self.personal(), filters=filters, diversity=diversity
         )
 
     def csv(self) -> str:
-        """A table that the app and `recommend --ratings` both read back, dates included."""
-        stars = {
-            film: math.nan if opinion.stars is None else opinion.stars
-            for film, opinion in self.opinions.items()
-        }
-        rows = csv.reader(io.StringIO(write_personal(stars, self.service.catalogue)))
-        times = ["" if time is None else f"{time:.0f}" for *_, time in self.opinions.values()]
-        text = io.StringIO()
-        csv.writer(text).writerows(
-            [*row, time] for row, time in zip(rows, ["timestamp", *times], strict=True)
+        """A table that the app and `recommend --ratings` both read back."""
+        return write_personal(self.personal(), self.service.catalogue)
+
+    def personal(self) -> Personal:
+        # As floats, None becomes NaN.
+        columns = np.array([opinion[1:] for opinion in self.opinions.values()], float).reshape(
+            -1, 2
         )
-        return text.getvalue()
+        return Personal(np.fromiter(self.opinions, np.int32), columns[:, 0], columns[:, 1])

@@ -98,13 +98,15 @@ def create_api(live: LiveService, access: Access) -> FastAPI:
     return api
 
 
-async def _refuse(_: Request, error: Exception) -> Response:
+async def _refuse(request: Request, error: Exception) -> Response:
     """One sentence, and not FastAPI's echo of the input, which may hold NaN or be huge."""
     if isinstance(error, RequestValidationError):
         faults = (
             f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5]
         )
         detail = "; ".join(faults)
+        if request.method == "POST" and "json" not in request.headers.get("content-type", ""):
+            detail = "Send the body as JSON, with the header `Content-Type: application/json`."
     else:
         detail = str(error)
     detail = detail.encode(errors="backslashreplace").decode()  # JSON can carry lone surrogates
