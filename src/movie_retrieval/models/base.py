@@ -59,7 +59,7 @@ class Pairs:
 
     rows: Ints
     films: Ints  # UNKNOWN for a film outside the catalogue
-    times: Floats  # when the rating is given
+    times: Floats  # when the rating is given; infinity for "some other day"
 
 
 class Predictor(Stored, ABC):

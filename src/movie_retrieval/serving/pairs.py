@@ -19,7 +19,7 @@ def predict_pairs(
     index, dataset = bundle.index, bundle.index.dataset
     if not dataset.scale.graded:
         raise InputError("This bundle was made from data without ratings, so it predicts none.")
-    when = np.full(len(user_ids), np.nan) if times is None else np.asarray(times, np.float64)
+    when = np.full(len(user_ids), np.inf) if times is None else np.asarray(times, np.float64)
     if not len(user_ids) == len(movie_ids) == len(when):
         raise InputError("Give as many movie ids, and times if any, as user ids.")
     try:
@@ -27,7 +27,7 @@ def predict_pairs(
         films = dataset.catalogue.vocabulary.positions(movie_ids)
     except TypeError as error:
         raise InputError('Ids are text: write "42", not 42.') from error
-    when = np.where(np.isnan(when), index.end, when)
+    when = np.where(np.isnan(when), np.inf, when)
 
     everyone = dataset.everyone(index.end)
     nobody = Newcomer().query(index)

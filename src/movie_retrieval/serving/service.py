@@ -127,7 +127,7 @@ class RetrievalService:
     def predict(
         self, user_ids: Sequence[str], movie_ids: Sequence[str], times: Floats | None = None
     ) -> Floats:
-        """The rating that each user would give each film, at the end of the data or at `times`."""
+        """The rating that each user would give each film, at `times` or else on some later day."""
         return predict_pairs(self.bundle, user_ids, movie_ids, times)
 
     def similar(
@@ -220,7 +220,7 @@ class RetrievalService:
         model, films = self.bundle.model, lists.films[0, : len(items)]
         graded = self.dataset.scale.graded
         if graded:
-            pairs = Pairs(np.zeros_like(films), films, query.now.repeat(len(films)))
+            pairs = Pairs(np.zeros_like(films), films, np.full(len(films), np.inf))
             for item, rating in zip(
                 items, model.predictor.predict(query, pairs).tolist(), strict=True
             ):

@@ -100,6 +100,6 @@ def test_a_watch_log_with_no_genres_or_years(tmp_path):
     assert ids_in(html) == ids_of(service.recommend(ratings=FIVE))
     dated = json.dumps({"opinions": [[id_, stars, 2e9] for id_, stars in FIVE.items()]})
     result = Visitor.read(dated, service).recommend(10, Filters(), 0)
-    assert [match.movie_id for match in result.matched] == list(FIVE)
+    assert ids_of(result) == ids_in(html)
     assert "badge" not in html + views.known_user(service, "007")
     assert "most popular" in views.picks(service, held(dict.fromkeys(FIVE, 1)))
