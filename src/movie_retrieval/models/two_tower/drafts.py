@@ -1,6 +1,6 @@
 """From a network to a scorer: run by TensorFlow while it trains, and by LiteRT ever after."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from typing import Any
 
@@ -30,10 +30,10 @@ class Draft(TwoTowerScorer):
         context: Context,
         momentum: Momentum,
         settings: dict[str, Any],
-        recency: Floats,
+        boost: Floats,
     ) -> "Draft":
         vectors, own_bias = map(np.array, towers.films.call(tf.range(len(train.catalogue))))
-        bias = momentum.bias(towers.momentum_weights().numpy() + recency) + own_bias
+        bias = momentum.bias(towers.momentum_weights().numpy() + boost) + own_bias
         # A film that nobody has rated starts from the median film's bias. The more of them there
         # are, the less each can expect.
         rated = train.counts > 0
@@ -48,7 +48,7 @@ class Draft(TwoTowerScorer):
             user_tower=np.empty(0, np.uint8),
             settings=settings,
             weights=np.concatenate([weights.ravel() for weights in towers.get_weights()]),
-            recency=recency,
+            boost=boost,
             tower=towers.users,
         )
 
@@ -62,7 +62,7 @@ class Draft(TwoTowerScorer):
             function = _traced(self.tower, _specs(example, 1))
             model = tf.lite.TFLiteConverter.from_concrete_functions([function]).convert()
         parts = {field.name: getattr(self, field.name) for field in fields(TwoTowerScorer)}
-        return TwoTowerScorer(**parts | {"user_tower": np.frombuffer(model, np.uint8)})
+        return replace(TwoTowerScorer(**parts), user_tower=np.frombuffer(model, np.uint8))
 
 
 def restore(towers: Towers, scorer: TwoTowerScorer) -> None:

@@ -26,7 +26,7 @@ def softmax_loss(
     cells = tf.stack([row * window + event, answers], axis=1)
     labels = tf.gather_nd(batch["labels"], labelled)
 
-    @tf.custom_gradient  # type: ignore[untyped-decorator]
+    @tf.custom_gradient
     def total(
         queries: tf.Tensor, films: tf.Tensor, bias: tf.Tensor
     ) -> tuple[tf.Tensor, Callable[[tf.Tensor], list[tf.Tensor]]]:

@@ -24,7 +24,7 @@ class TwoTowerScorer(FactorScorer):
     user_tower: NDArray[np.uint8]  # a LiteRT model that takes one query
     settings: dict[str, Any]  # the model's, with none left to follow from the data
     weights: Floats  # the whole network's, end to end, for a refit to start from
-    recency: Floats  # what validation added to the weight of each trend
+    boost: Floats  # what validation added to the weight of each trend
 
     @property
     def window(self) -> int:

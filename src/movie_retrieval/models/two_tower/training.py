@@ -20,10 +20,11 @@ from movie_retrieval.models.two_tower.towers import Towers
 _WARM_UP, _COOL_DOWN = 0.05, 0.7  # shares of a run
 _REFIT_RATE = 0.3
 _NOISE = 0.1  # over the root of the users judged: a change in NDCG that chance would explain
-_NO_RECENCY = np.zeros(len(HALF_LIVES), np.float32)
-# A network that has seen the whole past trusts trends less than the future will reward.
-_RECENCIES = [
-    _NO_RECENCY,
+_NO_BOOST = np.zeros(len(HALF_LIVES), np.float32)
+# A network that has learnt the whole past trusts itself more, and trends less, than a distant
+# target rewards. So validation may add one of these to the weights of the trends.
+_BOOSTS = [
+    _NO_BOOST,
     *(weight * span for span in np.eye(len(HALF_LIVES))[1:3] for weight in (0.4, 1, 2.5)),
 ]
 
@@ -45,7 +46,7 @@ def fit(settings: Settings, task: Task[TwoTowerScorer]) -> TwoTowerScorer:
         context=context,
         momentum=momentum,
         settings=asdict(settings),
-        recency=previous.recency if previous else _NO_RECENCY,
+        boost=previous.boost if previous else _NO_BOOST,
     )
     batches = Batches(
         data,
@@ -58,8 +59,8 @@ def fit(settings: Settings, task: Task[TwoTowerScorer]) -> TwoTowerScorer:
     )
     judge_network = (lambda towers: judge(draft(towers))) if judge else None
     towers, _ = train(build, batches.epoch, _plan(settings, task), task, judge_network)
-    if judge and task.rule == "time":
-        drafts = (draft(towers, recency=recency) for recency in _RECENCIES)
+    if judge and task.rule != "last":
+        drafts = (draft(towers, boost=boost) for boost in _BOOSTS)
         return max(drafts, key=judge).converted(data)
     return draft(towers).converted(data)
 
