@@ -10,9 +10,10 @@ from movie_retrieval.data.sample import generate
 from movie_retrieval.data.split import split_dataset
 from movie_retrieval.errors import InputError
 from movie_retrieval.evaluation.selection import choose, refit
-from movie_retrieval.models.base import Task
+from movie_retrieval.models.base import Scorer, Task
 from movie_retrieval.models.top_k import retrieve
 from movie_retrieval.models.two_tower.drafts import Draft, restore
+from movie_retrieval.models.two_tower.ensemble import mean_of
 from movie_retrieval.models.two_tower.model import TwoTower
 from movie_retrieval.models.two_tower.settings import defaults_for
 from movie_retrieval.models.two_tower.towers import Towers
@@ -86,6 +87,29 @@ def test_a_refit_after_a_cut_off_learns_a_new_release(capfd):
     assert before.fitted.scores(asking).argmax() < 17
     assert after.fitted.scores(asking).argmax() >= 18
     assert capfd.readouterr() == ("", "")
+
+
+def test_an_ensemble_scores_the_mean_of_its_members_even_once_saved(scorer, tmp_path):
+    members = [replace(scorer, film_inputs=scale * scorer.film_inputs) for scale in (1, 2, -1)]
+    mean_of(members).save(tmp_path)
+    expected = np.mean([member.scores(EVERYONE) for member in members], axis=0)
+    np.testing.assert_allclose(Scorer.load(tmp_path).scores(EVERYONE), expected, atol=1e-4)
+
+
+def test_each_member_has_its_own_seed_and_checkpoints_and_refits_from_itself(
+    scorer, monkeypatch, tmp_path
+):
+    tasks = []
+
+    def record(settings, task):
+        tasks.append(task)
+        return replace(scorer, settings=vars(settings))
+
+    monkeypatch.setattr("movie_retrieval.models.two_tower.training.fit", record)
+    first = TwoTower(**TwoTower.presets["best"]).fit(Task(DATA, checkpoints=tmp_path))
+    assert len({task.seed for task in tasks}) == len({task.checkpoints for task in tasks}) == 3
+    TwoTower().fit(Task(DATA, previous=first))
+    assert [task.previous for task in tasks[3:]] == [first.first, first.rest.first, first.rest.rest]
 
 
 def test_with_one_rating_each_the_most_watched_film_leads():

@@ -49,7 +49,7 @@ def test_an_event_sees_only_its_own_past_and_serving_agrees_with_training():
     inputs["pieces"] = np.array([[0, 0, 0, 1, 1, 1]])
     inputs["places"] = np.array([[5, 6, 7, 0, 1, 2]], np.float32)
 
-    def queries(kept=(1.0, 1.0, 1.0)):
+    def queries(kept=(1.0,) * 5):
         tensors = {name: tf.constant(part) for name, part in inputs.items()}
         return tower.call(**tensors, kept=kept).numpy()[0]
 

@@ -32,7 +32,8 @@ class Draft(TwoTowerScorer):
         settings: dict[str, Any],
         boost: Floats,
     ) -> "Draft":
-        vectors, own_bias = map(np.array, towers.films.call(tf.range(len(train.catalogue))))
+        films = tf.range(len(train.catalogue))
+        inputs, vectors, own_bias = map(np.array, towers.films.call(films))
         bias = momentum.bias(towers.momentum_weights().numpy() + boost) + own_bias
         # A film that nobody has rated starts from the median film's bias. The more of them there
         # are, the less each can expect.
@@ -44,7 +45,7 @@ class Draft(TwoTowerScorer):
             film_bias=bias,
             period_ends=momentum.period_ends,
             context=context,
-            film_inputs=vectors,
+            film_inputs=inputs,
             user_tower=np.empty(0, np.uint8),
             settings=settings,
             weights=np.concatenate([weights.ravel() for weights in towers.get_weights()]),

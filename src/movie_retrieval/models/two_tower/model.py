@@ -3,13 +3,13 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any, ClassVar
 
-from movie_retrieval.models.base import Model, Task, tunable
-from movie_retrieval.models.two_tower.scorer import TwoTowerScorer
+from movie_retrieval.models.base import FactorScorer, Model, Task, tunable
+from movie_retrieval.models.two_tower.ensemble import mean_of, members_of
 from movie_retrieval.models.two_tower.settings import Settings, defaults_for
 
 
 @dataclass(frozen=True)
-class TwoTower(Model[TwoTowerScorer]):
+class TwoTower(Model[FactorScorer]):
     """A setting left at None follows from the size of the data."""
 
     width: int | None = None  # of every vector
@@ -22,18 +22,35 @@ class TwoTower(Model[TwoTowerScorer]):
     epochs: int | None = None
     batch_size: int | None = None  # events
     patience: int | None = None
+    members: int | None = None  # networks to train, one after another, and average
 
     presets: ClassVar[dict[str, dict[str, Any]]] = {
-        "best": {"width": 128, "blocks": 2, "dropout": 0.2, "epochs": 24, "patience": 12}
+        "best": {
+            "members": 3,
+            "width": 128,
+            "blocks": 2,
+            "window": 128,
+            "weight_decay": 0.25,
+            "epochs": 8,
+        }
     }
 
-    def fit(self, task: Task[TwoTowerScorer]) -> TwoTowerScorer:
-        if task.previous:
-            settings = Settings(**task.previous.settings)
+    def fit(self, task: Task[FactorScorer]) -> FactorScorer:
+        given = {name: value for name, value in asdict(self).items() if value is not None}
+        previous = members_of(task.previous)
+        if previous:  # more rows may suggest another size, but the weights have theirs
+            settings = Settings(**previous[0].settings)
         else:
-            given = {name: value for name, value in asdict(self).items() if value is not None}
             settings = replace(defaults_for(task.train), **given)
 
         from movie_retrieval.models.two_tower.training import fit
 
-        return fit(settings, task)
+        def member_task(number: int) -> Task[Any]:
+            return replace(
+                task,
+                seed=task.seed ^ (number << 16),
+                previous=previous[number] if previous else None,
+                checkpoints=task.checkpoints and task.checkpoints / str(number),
+            )
+
+        return mean_of([fit(settings, member_task(number)) for number in range(settings.members)])

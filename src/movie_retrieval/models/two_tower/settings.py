@@ -23,6 +23,7 @@ class Settings:
     epochs: int
     batch_size: int
     patience: int
+    members: int
 
     def __post_init__(self) -> None:
         needs = {
@@ -30,6 +31,7 @@ class Settings:
             "blocks": (self.blocks > 0, "at least 1"),
             "window": (self.window > 0, "at least 1"),
             "batch_size": (self.batch_size > 0, "at least 1"),
+            "members": (self.members > 0, "at least 1"),
             "dropout": (0 <= self.dropout < 1, "at least 0 and under 1"),
             "foresight": (0 <= self.foresight <= 1, "between 0 and 1"),
             "learning_rate": (self.learning_rate > 0, "above 0"),
@@ -53,6 +55,7 @@ _SMALL = Settings(
     epochs=10,
     batch_size=768,
     patience=4,
+    members=1,
 )
 _LARGE = replace(
     _SMALL,
@@ -62,8 +65,8 @@ _LARGE = replace(
     dropout=0.1,
     foresight=0.15,
     learning_rate=0.006,
-    weight_decay=0.1,
-    epochs=7,
+    weight_decay=0.15,
+    epochs=6,
     batch_size=1024,
 )
 

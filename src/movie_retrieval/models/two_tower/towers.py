@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from movie_retrieval.arrays import Floats
 from movie_retrieval.data.dataset import Dataset
 from movie_retrieval.models.neural.backend import keras, tf
 from movie_retrieval.models.neural.network import Network, Table
@@ -18,6 +19,8 @@ _HALF_TRUSTED = 10  # with so many ratings, a film's id has half of its full var
 # Adam moves every weight at one pace. These gains let some learn faster than the rest.
 _INPUT_GAIN, _BIAS_GAIN, _MOMENTUM_GAIN = 4.0, 3.0, 10.0
 _QUERY_LENGTH = 12.0
+# A block's matrices are one stack, as Muon takes them. Those that write to the states start small.
+_BLOCK_GAINS = np.array([1, 1, 1, 1, 0.3, 1, 1, 0.2, 0.2], np.float32)[:, None, None]
 
 
 class Towers(Network):
@@ -32,9 +35,9 @@ class Towers(Network):
         return _MOMENTUM_GAIN * self._momentum.value
 
     def batch_loss(self, batch: Mapping[str, tf.Tensor]) -> tf.Tensor:
-        vectors, bias = self.films.call(batch["films"])
+        inputs, vectors, bias = self.films.call(batch["films"])
         window = batch["pieces"].shape[1]
-        films, earlier = tf.split(tf.gather(vectors, batch["read"]), [window, -1], axis=1)
+        films, earlier = tf.split(tf.gather(inputs, batch["read"]), [window, -1], axis=1)
         queries = self.users.call(
             films=films,
             earlier=tf.matmul(batch["earlier_weights"], earlier, transpose_a=True),
@@ -55,20 +58,21 @@ class FilmTower(keras.layers.Layer):
         features, words = film_features(train.catalogue), title_words(train.catalogue)
         trust = np.sqrt(train.counts / (train.counts + _HALF_TRUSTED), dtype=np.float32)
         self._features, self._words, self._trust = map(tf.constant, (features, words, trust))
-        self._ids = Table(len(features), width + 1, 0.02)
+        self._ids = Table(len(features), 2 * width + 1, 0.02)
         self._word_vectors = Table(int(words.max()) + 1, width, 0.001)
         self._feature_vectors = _kernel(self, features.shape[1], width, gain=0.1)
         self.built = True
 
-    def call(self, films: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        """Each film's vector and bias."""
+    def call(self, films: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+        """Each film's vector as part of a history, its vector as a candidate, and its bias."""
         own = self._ids.call(films) * tf.gather(self._trust, films)[:, None]
-        vectors, bias = tf.split(own, [-1, 1], axis=1)
+        width = own.shape[1] // 2
+        as_input, vectors, bias = tf.split(own, [width, width, 1], axis=1)
         words = tf.gather(self._words, films)
         present = tf.cast(words > 0, tf.float32)[..., None]
         vectors += tf.reduce_sum(self._word_vectors.call(words) * present, axis=1)
         vectors += tf.gather(self._features, films) @ self._feature_vectors.value
-        return vectors, _BIAS_GAIN * bias[:, 0]
+        return _INPUT_GAIN * (vectors + as_input), vectors, _BIAS_GAIN * bias[:, 0]
 
 
 class UserTower(keras.layers.Layer):
@@ -76,8 +80,8 @@ class UserTower(keras.layers.Layer):
 
     def __init__(self, context_width: int, width: int, blocks: int) -> None:
         super().__init__()
-        self._context = _kernel(self, context_width, width, gain=0.3)
-        self._taste = _kernel(self, 2 * width, width, gain=0.3)
+        self._context = _kernel(self, context_width, 2 * width, gain=0.3)
+        self._taste = _kernel(self, 2, width, width, gain=0.3)
         self._blocks = [Block(width) for _ in range(blocks)]
         self.built = True
 
@@ -97,14 +101,15 @@ class UserTower(keras.layers.Layer):
         visible = same * np.tri(window, dtype=np.float32)
         sums = visible @ tf.concat([films, films * liking], axis=-1)
         sums += visible[:, :, :1] * tf.reshape(earlier, (-1, 1, 2 * width))
-        taste = _project(sums * (_INPUT_GAIN / (places[..., None] + 3)), self._taste.value)
-        states = _INPUT_GAIN * films + taste + _project(context, self._context.value)
+        taste = _project(sums / (places[..., None] + 3), tf.reshape(self._taste.value, (-1, width)))
+        shift, stretch = tf.split(_project(context, self._context.value), 2, axis=-1)
+        states = films * (1 + stretch) + shift + taste
 
-        masks = kept or [1.0] * (1 + len(self._blocks))
+        masks = kept or [1.0] * (1 + 2 * len(self._blocks))
         states *= masks[0]
-        for block, mask in zip(self._blocks, masks[1:], strict=True):
+        for block, *pair in zip(self._blocks, masks[1::2], masks[2::2], strict=True):
             last_only = not kept and block is self._blocks[-1]
-            states = block.call(states, visible, mask, last_only)
+            states = block.call(states, visible, pair, last_only)
         return _normalise(states) * (_QUERY_LENGTH / width**0.5)
 
 
@@ -112,18 +117,19 @@ class Block(keras.layers.Layer):
     """Gated attention in which each event decides, for each head, how far the past fades.
 
     That is the only sense of position, and it lets a long pause count for more than a short one.
+    A dense layer of twice the width follows.
     """
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self._kernels = _kernel(self, 5, width, width)
+        self._kernels = _kernel(self, 9, width, width, gain=_BLOCK_GAINS)
         self._fading = _kernel(self, width, HEADS, gain=0.1)
         self.built = True
 
     def call(
-        self, states: tf.Tensor, visible: tf.Tensor, kept: tf.Tensor, last_only: bool
+        self, states: tf.Tensor, visible: tf.Tensor, kept: Sequence[tf.Tensor], last_only: bool
     ) -> tf.Tensor:
-        query, key, value, gate, out = tf.unstack(self._kernels.value)
+        query, key, value, gate, out, *dense = tf.unstack(self._kernels.value)
         asking = known = _normalise(states)
         fading = _project(known, self._fading.value) + np.linspace(-1, -5, HEADS, dtype=np.float32)
         clock = tf.transpose(visible @ tf.nn.softplus(fading), (0, 2, 1))
@@ -135,11 +141,14 @@ class Block(keras.layers.Layer):
         logits += clock[:, :, None] + (RULED_OUT * (1 - visible))[:, None]
         mixed = tf.transpose(tf.nn.softmax(logits) @ _heads(_project(known, value)), (0, 2, 1, 3))
         gated = tf.reshape(mixed, (-1, *states.shape[1:])) * tf.nn.silu(_project(asking, gate))
-        return states + _project(gated * kept, out)
+        states += _project(gated * kept[0], out)
+        hidden = tf.nn.relu(_project(_normalise(states), tf.concat(dense[:2], axis=1)))
+        return states + kept[1] * _project(hidden, tf.concat(dense[2:], axis=0))
 
 
-def _kernel(layer: keras.layers.Layer, *shape: int, gain: float = 1.0) -> Any:
-    return layer.add_weight(shape, keras.initializers.RandomNormal(stddev=gain / shape[-2] ** 0.5))
+def _kernel(layer: keras.layers.Layer, *shape: int, gain: float | Floats) -> Any:
+    normal = keras.initializers.RandomNormal(stddev=shape[-2] ** -0.5)
+    return layer.add_weight(shape, lambda shape, dtype: gain * normal(shape, dtype))
 
 
 def _project(states: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:

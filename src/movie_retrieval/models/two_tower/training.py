@@ -55,7 +55,7 @@ def fit(settings: Settings, task: Task[TwoTowerScorer]) -> TwoTowerScorer:
         rows=max(1, settings.batch_size // settings.window),
         window=settings.window,
         dropout=settings.dropout,
-        dropout_shape=(1 + settings.blocks, settings.width),
+        dropout_shape=(1 + 2 * settings.blocks, settings.width),
     )
     judge_network = (lambda towers: judge(draft(towers))) if judge else None
     towers, _ = train(build, batches.epoch, _plan(settings, task), task, judge_network)
