@@ -83,6 +83,12 @@ def test_a_killed_worker_is_an_error_and_two_workers_resume_to_the_quality_of_on
     assert ours["refit"] == pytest.approx(one_worker, abs=NOISE)
 
 
+def test_two_workers_train_the_default_model_whose_batches_vary_in_shape(launch, one_worker):
+    chief, other = launch("history", "history")
+    ours, theirs = (float(finish(process)[0]) for process in (chief, other))
+    assert ours == theirs > one_worker - 2 * NOISE
+
+
 def test_two_devices_reach_the_quality_of_one_in_silence(launch, one_worker):
     (process,) = launch("devices")
     result, notes = finish(process)

@@ -14,6 +14,7 @@ from movie_retrieval.models.neural import checkpoints, cluster
 from movie_retrieval.models.neural.backend import tf
 from movie_retrieval.models.neural.learner import Learner
 from movie_retrieval.models.neural.optimizers import Adam
+from movie_retrieval.models.two_tower.model import TwoTower
 from movie_retrieval.models.two_tower_bce import TwoTowerBce
 from tests.builders import planted
 
@@ -46,6 +47,10 @@ def main(folder, mode):
         return step(learner, *arguments)
 
     Learner.step = watched_step
+    if mode == "history":
+        task = Task(SPLIT.train, "random", 0, SPLIT.validation, JUDGE)
+        print(JUDGE(TwoTower(epochs=4, window=16, batch_size=64).fit(task)))
+        return
     scorer = fit(Path(folder))
     result = {"replicas": sorted(seen), "epochs": scorer.epochs, "quality": JUDGE(scorer)}
     if mode == "refit":

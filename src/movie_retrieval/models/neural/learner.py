@@ -1,7 +1,6 @@
 """One training step, compiled, and the same on one device or many."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -39,8 +38,7 @@ class Learner(Generic[Net]):
             if xla
             else self._differentiate
         )
-        self._step = tf.function(self._descend, reduce_retracing=not xla, autograph=False)
-        self._warm = False
+        self._step: Any = None
 
     @property
     def steps(self) -> int:
@@ -48,10 +46,14 @@ class Learner(Generic[Net]):
 
     def step(self, batch: Callable[[int], Batch], pace: float) -> float:
         """Learn from `batch(replica)` on each replica, at `pace` times the learning rate."""
-        batches = self._on_replicas(batch)
+        batches = self._strategy.experimental_local_results(self._on_replicas(batch))
         rate = np.array(pace * self._optimizer.rate(self.replicas), np.float32)
-        with nullcontext() if self._warm else quiet():  # XLA announces itself on first use
-            self._warm = True
+        if self._step is not None:
+            return float(self._step(batches, rate))
+        # Traced once: workers that traced again at different steps would wait on each other.
+        signature = [tuple(map(self._specs, batches)), tf.TensorSpec(())]
+        self._step = tf.function(self._descend, input_signature=signature, autograph=False)
+        with quiet():  # XLA announces itself on first use
             return float(self._step(batches, rate))
 
     def from_chief(self, values: Any) -> NDArray[Any]:
@@ -80,6 +82,13 @@ class Learner(Generic[Net]):
             lambda context: make(int(context.replica_id_in_sync_group))
         )
 
+    def _specs(self, batch: Batch) -> dict[str, tf.TensorSpec]:
+        def shape(name: str) -> list[int | None]:
+            free = self.network.varying_axes.get(name, ())
+            return [None if axis in free else size for axis, size in enumerate(batch[name].shape)]
+
+        return {name: tf.TensorSpec(shape(name), part.dtype) for name, part in batch.items()}
+
     def _variables(self) -> list[tf.Variable]:
         own = [variable.value for variable in self.network.variables]
         return [*own, *tf.nest.flatten(self._slots), self._steps]
@@ -95,7 +104,8 @@ class Learner(Generic[Net]):
             for weights, gradient in zip(self._weights, gradients, strict=True)
         ]
 
-    def _descend(self, batches: Any, rate: tf.Tensor) -> tf.Tensor:
+    def _descend(self, local: Sequence[Batch], rate: tf.Tensor) -> tf.Tensor:
+        batches = self._on_replicas(lambda replica: local[replica % len(local)])
         losses, gradients = self._strategy.run(self._gradients, (batches,))
         step = tf.cast(self._steps.assign_add(1), tf.float32)
         # Summed together, so that workers exchange one message for all the dense gradients.

@@ -1,7 +1,7 @@
 """What the training loop trains, and what it feeds."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,9 @@ Shuffle = Callable[[np.random.Generator], Epoch]
 
 class Network(keras.layers.Layer):
     """Weights, all built by the end of `__init__`, and the loss that they are to lower."""
+
+    # For each part of a batch whose shape changes from step to step, the axes that do.
+    varying_axes: ClassVar[Mapping[str, tuple[int, ...]]] = {}
 
     def batch_loss(self, batch: Mapping[str, tf.Tensor]) -> tf.Tensor:
         """A scalar, in training mode."""

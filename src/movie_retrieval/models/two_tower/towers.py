@@ -1,7 +1,7 @@
 """The network: a film tower, and a user tower that reads the film tower's vectors."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -24,6 +24,8 @@ _BLOCK_GAINS = np.array([1, 1, 1, 1, 0.3, 1, 1, 0.2, 0.2], np.float32)[:, None, 
 
 
 class Towers(Network):
+    varying_axes: ClassVar = {"films": (0,), "corrections": (1,), "momentum": (0, 1)}
+
     def __init__(self, train: Dataset, context_width: int, width: int, blocks: int) -> None:
         super().__init__()
         self.films = FilmTower(train, width)
