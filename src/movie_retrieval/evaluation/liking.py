@@ -19,7 +19,7 @@ def evaluate_ranking(
 ) -> dict[str, Floats]:
     """NDCG@10 of each stage, for each user who liked a test film. The arrays may be empty."""
     holdout = liked_only(split.test, split.dataset.scale).sample(MOST_USERS, split.seed)
-    found = {stage: np.zeros(len(holdout)) for stage in ("retrieval", "ranking")}
+    found: dict[str, Floats] = {stage: np.zeros(len(holdout)) for stage in ("retrieval", "ranking")}
     for rows in track(list(blocks(len(holdout), len(split.dataset.catalogue))), "Ranking"):
         batch = holdout[rows]
         scores = hide_seen(scorer.scores(batch.queries), batch.queries)

@@ -31,7 +31,9 @@ def evaluate_newcomers(dataset: Dataset, seed: int) -> dict[int, dict[str, Float
     popularity = like_counts(train)
 
     def measure(holdout: Holdout) -> dict[str, Floats]:
-        found = {name: np.zeros(len(holdout)) for name in ("ranking", "popularity")}
+        found: dict[str, Floats] = {
+            name: np.zeros(len(holdout)) for name in ("ranking", "popularity")
+        }
         for rows in blocks(len(holdout), len(dataset.catalogue)):
             batch = holdout[rows]
             scores = hide_seen(popularity.repeat(len(batch), axis=0), batch.queries)

@@ -33,7 +33,8 @@ class Ranker(Stored):
 
     def rank(self, queries: Queries, retrieval: Floats, predictor: Predictor, k: int) -> TopK:
         """The best k of the films whose `retrieval` score is finite. Shunned genres come last."""
-        welcome, held_back = retrieval, []
+        welcome = retrieval
+        held_back: list[int] = []
         for row, history in enumerate(self._histories(queries)):
             if (shunned := self.leanings.shunned(*history)) is not None:
                 welcome = welcome if held_back else retrieval.copy()
