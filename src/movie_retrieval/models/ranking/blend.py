@@ -38,7 +38,7 @@ class Blend(Stored):
         features[:, 0] = above / np.maximum(above[:, :1], 1e-30)
         features[:, 1] = _PLACES[:depth]
         features[:, 2] = np.log(tastes + _TASTE_FLOOR * tastes.max(axis=1, keepdims=True))
-        pairs = Pairs(np.arange(height).repeat(depth), films.ravel(), queries.now.repeat(depth))
+        pairs = Pairs(np.arange(height).repeat(depth), films.ravel(), np.full(films.size, np.inf))
         features[:, 3] = self.scale.to_stars(predictor.predict(queries, pairs)).reshape(films.shape)
         periods = self.period_ends.searchsorted(queries.now, side="right")
         features[:, 4] = self.trends[periods[:, None], films]
