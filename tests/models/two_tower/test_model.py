@@ -106,7 +106,7 @@ def test_each_member_has_its_own_seed_and_checkpoints_and_refits_from_itself(
         return replace(scorer, settings=vars(settings))
 
     monkeypatch.setattr("movie_retrieval.models.two_tower.training.fit", record)
-    first = TwoTower(**TwoTower.presets["best"]).fit(Task(DATA, checkpoints=tmp_path))
+    first = TwoTower(members=3).fit(Task(DATA, checkpoints=tmp_path))
     assert len({task.seed for task in tasks}) == len({task.checkpoints for task in tasks}) == 3
     TwoTower().fit(Task(DATA, previous=first))
     assert [task.previous for task in tasks[3:]] == [first.first, first.rest.first, first.rest.rest]

@@ -24,16 +24,8 @@ class TwoTower(Model[FactorScorer]):
     patience: int | None = None
     members: int | None = None  # networks to train, one after another, and average
 
-    presets: ClassVar[dict[str, dict[str, Any]]] = {
-        "best": {
-            "members": 3,
-            "width": 128,
-            "blocks": 2,
-            "window": 128,
-            "weight_decay": 0.25,
-            "epochs": 8,
-        }
-    }
+    # One network soon learns its data by heart, so more time is better spent on more of them.
+    presets: ClassVar = {"best": {"members": 6}}
 
     def fit(self, task: Task[FactorScorer]) -> FactorScorer:
         given = {name: value for name, value in asdict(self).items() if value is not None}

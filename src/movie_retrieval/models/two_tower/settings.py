@@ -49,12 +49,12 @@ _SMALL = Settings(
     blocks=1,
     window=48,
     dropout=0.2,
-    foresight=0.4,
+    foresight=0.5,
     learning_rate=0.005,
-    weight_decay=0.5,
-    epochs=10,
+    weight_decay=1.0,
+    epochs=16,
     batch_size=768,
-    patience=4,
+    patience=8,
     members=1,
 )
 _LARGE = replace(
@@ -67,6 +67,7 @@ _LARGE = replace(
     learning_rate=0.006,
     weight_decay=0.15,
     epochs=6,
+    patience=3,
     batch_size=1024,
 )
 
