@@ -19,11 +19,11 @@ from movie_retrieval.data.scale import Scale
 from movie_retrieval.data.split import Holdout, split_dataset
 from movie_retrieval.evaluation.metrics import hits, ndcg
 from movie_retrieval.models.base import Scorer, Task
-from movie_retrieval.models.neural.optimizers import Adam
 from movie_retrieval.models.top_k import hide_seen, retrieve, top_k
 from movie_retrieval.models.two_tower import batches, training
 from movie_retrieval.models.two_tower.context import Context
 from movie_retrieval.models.two_tower.model import TwoTower
+from movie_retrieval.models.two_tower.muon import Muon
 from movie_retrieval.progress import track
 
 HELD_OUT = 5
@@ -57,13 +57,12 @@ def variants(data: Dataset) -> Iterator[Variant]:
     yield Variant("Order alone: no gaps, eras, trends or ties", {"times": order})
     yield Variant("No ratings", {"scale": Scale(1, 1)})
     yield Variant("No genres, years or titles", {"catalogue": bare})
-    yield Variant("No user traits", {"traits": data.traits[:, :0]})
     yield Variant("No long-term taste", code=patch.object(Context, "opinions", no_opinions))
     yield Variant("Labels on the next film alone", settings={"foresight": 0.0})
     yield Variant(
         "No logQ correction", code=patch.object(batches, "log_chance_in_batch", no_chances)
     )
-    yield Variant("AdamW in place of Muon", code=patch.object(training, "Muon", Adam))
+    yield Variant("Muon whatever the size", code=patch.object(training, "Adam", Muon))
 
 
 def steps_back(data: Dataset) -> Ints:

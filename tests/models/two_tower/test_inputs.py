@@ -1,6 +1,5 @@
 import numpy as np
 
-from movie_retrieval.data.vocabulary import UNKNOWN
 from movie_retrieval.models.two_tower.context import Context
 from movie_retrieval.models.two_tower.features import film_features, title_words
 from tests.builders import catalogue_of, dataset_of
@@ -30,7 +29,7 @@ def described(rows, event):
     data = dataset_of(rows)
     context = Context.of(dataset_of([("u", "a", 1, 1), ("u", "b", 5, 1)]), "time")
     place = event - data.offsets[data.owners[event]]
-    return context.describe(data, np.array([event]), np.array([place]), np.array([UNKNOWN]))[0]
+    return context.describe(data, np.array([event]), np.array([place]))[0]
 
 
 def test_an_event_is_described_by_its_own_past_alone():

@@ -58,7 +58,7 @@ def test_films_before_the_window_count(scorer):
 
 
 def test_litert_gives_what_tensorflow_does(scorer):
-    towers = Towers(DATA, scorer.context.width, 64, 1)
+    towers = Towers(DATA, 64, 1)
     restore(towers, scorer)
     parts = {name: part for name, part in vars(scorer).items() if not name.startswith("_")}
     in_tensorflow = Draft(**parts, tower=towers.users).embed(EVERYONE)

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from movie_retrieval.models.neural.backend import tf
+from movie_retrieval.models.two_tower.context import CONTEXT_WIDTH
 from movie_retrieval.models.two_tower.loss import softmax_loss
-from movie_retrieval.models.two_tower.muon import orthogonalise
+from movie_retrieval.models.two_tower.muon import Muon, orthogonalise
 from movie_retrieval.models.two_tower.towers import UserTower
 
 BATCH = {
@@ -41,10 +42,18 @@ def test_orthogonalising_evens_out_singular_values():
     np.testing.assert_allclose(stretches, np.eye(3), atol=0.35)
 
 
+def test_muon_steps_about_as_far_along_a_weak_direction_as_along_a_strong_one():
+    gradient = tf.linalg.diag([[10.0, -1.0]])
+    weights, *_ = Muon(1.0).rule([tf.zeros_like(gradient)] * 3, gradient, 1.0, 1.0)
+    strong, weak = np.diag(weights[0])
+    assert strong < 0
+    assert -weak == pytest.approx(strong, rel=0.5)
+
+
 def test_an_event_sees_only_its_own_past_and_serving_agrees_with_training():
     rng = np.random.default_rng(0)
-    tower = UserTower(context_width=3, width=8, blocks=2)
-    shapes = {"films": (6, 8), "context": (6, 3), "liking": (6, 1), "earlier": (2, 8)}
+    tower = UserTower(width=8, blocks=2)
+    shapes = {"films": (6, 8), "context": (6, CONTEXT_WIDTH), "liking": (6, 1), "earlier": (2, 8)}
     inputs = {name: rng.random((1, *shape), np.float32) for name, shape in shapes.items()}
     inputs["pieces"] = np.array([[0, 0, 0, 1, 1, 1]])
     inputs["places"] = np.array([[5, 6, 7, 0, 1, 2]], np.float32)

@@ -11,7 +11,6 @@ import numpy as np
 from movie_retrieval.arrays import Floats, Ints
 from movie_retrieval.data.dataset import Dataset
 from movie_retrieval.data.histories import Histories
-from movie_retrieval.data.vocabulary import UNKNOWN
 from movie_retrieval.models.neural.losses import log_chance_in_batch
 from movie_retrieval.models.neural.network import Batch, Epoch
 from movie_retrieval.models.two_tower.context import Context
@@ -21,7 +20,6 @@ RULED_OUT = -1e4  # added to a logit, it leaves no chance
 LONGEST_EPOCH = 2_000_000  # events; past that, each epoch is a fresh sample of windows
 _EARLIER_FILMS = 24  # are drawn to stand for all that precede a window
 _DRAWN_FILMS = 128  # join the targets as candidates, so that rare films are negatives too
-_NEWCOMERS = 0.2  # the share of histories read without their user's traits
 _ROUND_SIZE = 32  # matrix kernels are compiled for each shape, so shapes are kept few
 
 
@@ -78,12 +76,11 @@ class Batches:
         )
         columns[others] = len(candidates) + np.arange(len(others))
 
-        known = np.where(rng.random(len(histories)) < _NEWCOMERS, UNKNOWN, users[opens])
         periods, period_rows = np.unique(targets.periods, return_inverse=True)
         return {
             "films": _padded(np.concatenate([candidates, others])),
             "read": columns[read],
-            "context": self.context.describe(histories, events, places, known[pieces]),
+            "context": self.context.describe(histories, events, places),
             "liking": self.context.opinions(histories.ratings[events])[..., 1:],
             "earlier_weights": earlier_weights,
             "pieces": pieces,

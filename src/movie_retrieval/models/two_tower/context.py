@@ -18,13 +18,13 @@ _STARS = np.arange(0.75, 5, 0.5)
 _MIDDLING_STARS = 3.25
 _ERAS = 24
 _FIRST_COLUMNS = np.cumsum([0, *(len(e) + 1 for e in (_STARS, _GAPS, *[_COUNTS] * 3)), _ERAS])
+CONTEXT_WIDTH = int(_FIRST_COLUMNS[-1])
 
 
 @dataclass(frozen=True, eq=False)
 class Context(Stored):
     scale: Scale
     era_ends: Floats
-    traits: Bools  # [users + 1, traits]; the last row is blank, and `UNKNOWN` finds it
 
     @classmethod
     def of(cls, train: Dataset, rule: SplitRule) -> "Context":
@@ -32,17 +32,13 @@ class Context(Stored):
         eras = 1 if rule == "time" else _ERAS
         times = train.times[:: len(train.times) // 100_000 + 1]
         era_ends = np.quantile(times, np.arange(1, eras) / eras)
-        return cls(train.scale, era_ends, np.pad(train.traits, [(0, 1), (0, 0)]))
+        return cls(train.scale, era_ends)
 
-    @property
-    def width(self) -> int:
-        return int(_FIRST_COLUMNS[-1] + self.traits.shape[1])
-
-    def describe(self, histories: Histories, events: Ints, places: Ints, users: Ints) -> Floats:
-        """Multi-hot [..., width] rows for `events`, which stand at `places` in their histories.
+    def describe(self, histories: Histories, events: Ints, places: Ints) -> Floats:
+        """A multi-hot row for each of `events`, which stand at `places` in their histories.
 
         The parts are the stars, the pause before it, how many events came before it in all, in
-        its sitting and in its second, its era, and the user's traits.
+        its sitting and in its second, and its era.
         """
         times = histories.times
         gaps = np.empty_like(times)
@@ -61,11 +57,10 @@ class Context(Stored):
             _COUNTS.searchsorted(since(gaps > 0), side="right"),
             self.era_ends.searchsorted(times[events]),
         )
-        rows = np.zeros((*events.shape, self.width), np.float32)
-        starts = np.arange(0, rows.size, self.width).reshape(events.shape)
+        rows = np.zeros((*events.shape, CONTEXT_WIDTH), np.float32)
+        starts = np.arange(0, rows.size, CONTEXT_WIDTH).reshape(events.shape)
         for first, level in zip(_FIRST_COLUMNS, levels, strict=False):
             rows.ravel()[starts + (first + level)] = 1
-        rows[..., _FIRST_COLUMNS[-1] :] = self.traits[users]
         return rows
 
     def opinions(self, ratings: Floats) -> Floats:

@@ -54,7 +54,7 @@ class TwoTowerScorer(FactorScorer):
             earlier[row] = opinions[before].T @ self.film_inputs[queries.films[before]]
         return {
             "films": self.film_inputs[queries.films[events]],
-            "context": self.context.describe(queries, events, places, queries.users[:, None]),
+            "context": self.context.describe(queries, events, places),
             "liking": opinions[events, 1:],
             "earlier": earlier,
             "pieces": pieces,

@@ -24,6 +24,7 @@ class Settings:
     batch_size: int
     patience: int
     members: int
+    muon: bool  # in place of AdamW; it pays only on large data
 
     def __post_init__(self) -> None:
         needs = {
@@ -56,6 +57,7 @@ _SMALL = Settings(
     batch_size=768,
     patience=8,
     members=1,
+    muon=False,
 )
 _LARGE = replace(
     _SMALL,
@@ -68,6 +70,7 @@ _LARGE = replace(
     weight_decay=0.15,
     epochs=6,
     patience=3,
+    muon=True,
     batch_size=1024,
 )
 

@@ -10,6 +10,7 @@ from movie_retrieval.data.dataset import Dataset
 from movie_retrieval.models.neural.backend import keras, tf
 from movie_retrieval.models.neural.network import Network, Table
 from movie_retrieval.models.two_tower.batches import RULED_OUT
+from movie_retrieval.models.two_tower.context import CONTEXT_WIDTH
 from movie_retrieval.models.two_tower.features import film_features, title_words
 from movie_retrieval.models.two_tower.loss import softmax_loss
 from movie_retrieval.models.two_tower.momentum import HALF_LIVES
@@ -26,10 +27,10 @@ _BLOCK_GAINS = np.array([1, 1, 1, 1, 0.3, 1, 1, 0.2, 0.2], np.float32)[:, None, 
 class Towers(Network):
     varying_axes: ClassVar = {"films": (0,), "corrections": (1,), "momentum": (0, 1)}
 
-    def __init__(self, train: Dataset, context_width: int, width: int, blocks: int) -> None:
+    def __init__(self, train: Dataset, width: int, blocks: int) -> None:
         super().__init__()
         self.films = FilmTower(train, width)
-        self.users = UserTower(context_width, width, blocks)
+        self.users = UserTower(width, blocks)
         self._momentum = self.add_weight((len(HALF_LIVES),), keras.initializers.Constant(0.015))
         self.built = True
 
@@ -80,9 +81,9 @@ class FilmTower(keras.layers.Layer):
 class UserTower(keras.layers.Layer):
     """Causal attention over a window of events, each told of the taste shown up to it."""
 
-    def __init__(self, context_width: int, width: int, blocks: int) -> None:
+    def __init__(self, width: int, blocks: int) -> None:
         super().__init__()
-        self._context = _kernel(self, context_width, 2 * width, gain=0.3)
+        self._context = _kernel(self, CONTEXT_WIDTH, 2 * width, gain=0.3)
         self._taste = _kernel(self, 2, width, width, gain=0.3)
         self._blocks = [Block(width) for _ in range(blocks)]
         self.built = True
@@ -90,7 +91,7 @@ class UserTower(keras.layers.Layer):
     def call(
         self,
         films: tf.Tensor,  # [rows, window, width]
-        context: tf.Tensor,  # [rows, window, context width]
+        context: tf.Tensor,  # [rows, window, CONTEXT_WIDTH]
         liking: tf.Tensor,  # [rows, window, 1]
         pieces: tf.Tensor,  # [rows, window]: the same number for events of the same history
         places: tf.Tensor,  # [rows, window]: how many events of its history precede each

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from movie_retrieval.models.base import Task
+from movie_retrieval.models.neural.optimizers import Adam
 from movie_retrieval.models.neural.training import Plan, train
 from movie_retrieval.models.two_tower.batches import Batches
 from movie_retrieval.models.two_tower.context import Context
@@ -35,7 +36,7 @@ def fit(settings: Settings, task: Task[TwoTowerScorer]) -> TwoTowerScorer:
     momentum = Momentum.of(data, task.rule)
 
     def build() -> Towers:
-        towers = Towers(data, context.width, settings.width, settings.blocks)
+        towers = Towers(data, settings.width, settings.blocks)
         if previous:
             restore(towers, previous)
         return towers
@@ -68,7 +69,7 @@ def fit(settings: Settings, task: Task[TwoTowerScorer]) -> TwoTowerScorer:
 def _plan(settings: Settings, task: Task[TwoTowerScorer]) -> Plan:
     rate = settings.learning_rate * (_REFIT_RATE if task.previous else 1)
     return Plan(
-        Muon(rate, settings.weight_decay, beta_2=0.98),
+        (Muon if settings.muon else Adam)(rate, settings.weight_decay, beta_2=0.98),
         epochs=1 if task.previous else settings.epochs,
         patience=settings.patience,
         pace=_pace,
