@@ -26,12 +26,12 @@ STAGES = list(STAGE_OPTIONS)[1:]
 
 
 def run_stages(data: Path, artifacts: Path) -> list[str]:
-    """The default `all` in one process: each stage's time, and the peak of memory by its end."""
+    """The default `all` in one process: each stage's CPU time, and the peak of memory by its end."""
     cells, began = [], time.perf_counter()
     for stage in STAGES:
-        start = time.perf_counter()
+        start = time.process_time()
         results = run_stage(stage, artifacts, data=data)
-        cells.append(f"{time.perf_counter() - start:.1f} s, {peak_gigabytes():.1f} GB")
+        cells.append(f"{time.process_time() - start:.1f} s, {peak_gigabytes():.1f} GB")
         note(f"{stage}: {cells[-1]}")
         if results:
             ndcg = {name: entry["test"]["ndcg@10"] for name, entry in results["models"].items()}
@@ -64,7 +64,7 @@ def main() -> None:
         columns = [
             in_fresh_process(run_stages, *run, threads=given.threads) for run in runs.items()
         ]
-        names = [*STAGES, "all", "NDCG@10: two-tower, popularity"]
+        names = [*STAGES, "all, wall time", "NDCG@10: two-tower, popularity"]
         print(table(["Stage", *given.sizes], zip(names, *columns, strict=True)))
         return
     for data, artifacts in runs.items():

@@ -165,7 +165,7 @@ def test_similar_search_and_history(service):
         ({"user_id": "001", "stage": "final"}, "'retrieval' or 'ranking'"),
         ({"user_id": "001", "diversity": 2}, "0 to 1"),
         ({"user_id": "001", "filters": Filters(genres=["Opera"])}, "Genre 0, Genre 1"),
-        ({"watched": "001"}, "as a list"),
+        ({"watched": "001"}, "in a list"),
         ({"like": [1]}, "is text"),
         ({"ratings": {"999": 5}}, "No film has the id '999'"),
         ({"ratings": {"001": 8}}, "from 0.5 to 5"),

@@ -3,6 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -27,4 +29,9 @@ class Vocabulary(Stored):
         return at if at < len(self.ids) and self.ids[at] == id_ else UNKNOWN
 
     def positions(self, ids: Iterable[str]) -> Ints:
-        return np.fromiter(map(self.position, ids), np.int32)
+        return np.fromiter(map(self._table.get, ids, repeat(UNKNOWN)), np.int32)
+
+    @cached_property
+    def _table(self) -> dict[str, int]:
+        """Faster for many ids, but too slow to build for a process that looks up one."""
+        return dict(zip(self.ids, range(len(self.ids)), strict=True))

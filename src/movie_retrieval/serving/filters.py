@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from movie_retrieval.arrays import Bools, Ints
 from movie_retrieval.data.catalogue import Catalogue
-from movie_retrieval.data.vocabulary import UNKNOWN
+from movie_retrieval.data.vocabulary import UNKNOWN, Vocabulary
 from movie_retrieval.errors import InputError, NotFoundError
 
 
@@ -54,16 +55,22 @@ class Filters:
 
 def film_positions(catalogue: Catalogue, movie_ids: Sequence[str]) -> Ints:
     """Where the films stand. Every one must be in the catalogue."""
-    if isinstance(movie_ids, str):
-        raise InputError(f"Give movie ids as a list: write [{movie_ids!r}].")
-    for id_ in movie_ids:
-        check_id("movie id", id_)
-    films = catalogue.vocabulary.positions(movie_ids)
-    if missing := [repr(movie_ids[at]) for at in np.flatnonzero(films == UNKNOWN)[:5]]:
+    films = look_up(catalogue.vocabulary, "movie id", movie_ids)
+    if missing := [repr(movie_ids[at]) for at in (films == UNKNOWN).nonzero()[0][:5]]:
         raise NotFoundError(
             f"No film has the id {', '.join(missing)}. Search by title to find a film's id."
         )
     return films
+
+
+def look_up(vocabulary: Vocabulary, kind: str, ids: Sequence[str]) -> Ints:
+    """Positions or `UNKNOWN`. A number for an id is refused, and not taken as unknown."""
+    if isinstance(ids, str):
+        raise InputError(f"Give each {kind} in a list: write [{ids!r}].")
+    positions = vocabulary.positions(ids)
+    for id_ in compress(ids, (positions == UNKNOWN).tolist()):
+        check_id(kind, id_)
+    return positions
 
 
 def check_id(kind: str, id_: object) -> None:

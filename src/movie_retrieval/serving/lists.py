@@ -6,7 +6,7 @@ from typing import get_args
 
 import numpy as np
 
-from movie_retrieval.arrays import Bools, Floats
+from movie_retrieval.arrays import Bools, Floats, Ints
 from movie_retrieval.choices import Stage
 from movie_retrieval.data.histories import Queries
 from movie_retrieval.data.vocabulary import UNKNOWN
@@ -60,7 +60,7 @@ def hide_known(bundle: Bundle, queries: Queries, scores: Floats) -> Floats:
 
 
 def make_lists(
-    bundle: Bundle, queries: Queries, scores: Floats, order: Order, seen: list[int] | None = None
+    bundle: Bundle, queries: Queries, scores: Floats, order: Order, seen: Ints | None = None
 ) -> TopK:
     """Lists from retrieval `scores`, which are overwritten. `seen` adds to the histories."""
     if order.allowed is not None:
@@ -68,7 +68,7 @@ def make_lists(
         lowest = scores.min(axis=1, keepdims=True, where=scores > -np.inf, initial=0)
         scores = np.where(order.allowed, np.maximum(scores, lowest - 1), np.float32(-np.inf))
     hide_known(bundle, queries, scores)
-    if seen:
+    if seen is not None:
         scores[:, seen] = -np.inf
     depth = min(order.k + (SPARE_CANDIDATES if order.diversity else 0), scores.shape[1])
     if order.stage == "ranking":

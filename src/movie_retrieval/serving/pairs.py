@@ -9,6 +9,7 @@ from movie_retrieval.data.vocabulary import UNKNOWN
 from movie_retrieval.errors import InputError
 from movie_retrieval.models.base import Pairs
 from movie_retrieval.serving.bundle import Bundle
+from movie_retrieval.serving.filters import look_up
 from movie_retrieval.serving.newcomer import Newcomer
 
 
@@ -22,11 +23,8 @@ def predict_pairs(
     when = np.full(len(user_ids), np.inf) if times is None else np.asarray(times, np.float64)
     if not len(user_ids) == len(movie_ids) == len(when):
         raise InputError("Give as many movie ids, and times if any, as user ids.")
-    try:
-        users = dataset.users.positions(user_ids)
-        films = dataset.catalogue.vocabulary.positions(movie_ids)
-    except TypeError as error:
-        raise InputError('Ids are text: write "42", not 42.') from error
+    users = look_up(dataset.users, "user id", user_ids)
+    films = look_up(dataset.catalogue.vocabulary, "movie id", movie_ids)
     when = np.where(np.isnan(when), np.inf, when)
 
     everyone = dataset.everyone(index.end)

@@ -82,7 +82,8 @@ class RetrievalService:
             return result
 
         person = Newcomer()
-        person.add(film_positions(self.catalogue, watched), np.nan)
+        if watched:
+            person.add(film_positions(self.catalogue, watched), np.nan)
         if isinstance(ratings, Mapping):
             person.add(film_positions(self.catalogue, list(ratings)), stars_of(ratings, self.scale))
         elif ratings is not None:
@@ -211,9 +212,7 @@ class RetrievalService:
     def _answer(
         self, query: Queries, scores: Floats, order: Order, person: Newcomer | None = None
     ) -> list[Item]:
-        lists = make_lists(
-            self.bundle, query, scores, order, list(person.opinions) if person else None
-        )
+        lists = make_lists(self.bundle, query, scores, order, person.films if person else None)
         items = self._items(lists)
         if order.stage == "retrieval" or not items:
             return items
@@ -229,7 +228,7 @@ class RetrievalService:
             if cause == UNKNOWN:
                 item.reason = "on its general appeal, more than on any one of your films"
             else:
-                rated = graded and not (person and np.isnan(person.opinions[cause][0]))
+                rated = graded and (person is None or person.rated(cause))
                 verb = "rated" if rated else "watched"
                 item.reason = f"because you {verb} {self.catalogue.titles[cause]}"
         return items
