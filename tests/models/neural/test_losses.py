@@ -12,24 +12,18 @@ ODDS = np.float32([[1, 2, 3], [4, 1, 5]])
 NOTHING = np.zeros((2, 3), bool)
 
 
-def losses(excluded=NOTHING, chances=(1, 1, 1)):
-    log_chances = np.log(np.float32(chances))
-    return in_batch_softmax(np.log(ODDS), [0, 2], tf.constant(excluded), log_chances).numpy()
+def losses(excluded=NOTHING):
+    return in_batch_softmax(np.log(ODDS), [0, 2], tf.constant(excluded)).numpy()
 
 
 def test_plain_softmax():
     assert losses() == pytest.approx([-log(1 / 6), -log(5 / 10)])
 
 
-def test_each_film_is_divided_by_its_chance_of_being_in_the_batch():
-    # The odds become 2, 8, 3 and 8, 4, 5.
-    assert losses(chances=(0.5, 0.25, 1)) == pytest.approx([-log(2 / 13), -log(5 / 17)])
-
-
 def test_an_accidental_hit_is_left_out_and_the_target_is_not():
     films = np.array([7, 8, 7])
     hits = films[[0, 2], None] == films
-    assert losses(hits, (0.5, 0.25, 1)) == pytest.approx([-log(2 / 10), -log(5 / 9)])
+    assert losses(hits) == pytest.approx([-log(1 / 3), -log(5 / 6)])
 
 
 def test_a_query_with_no_negatives_has_no_loss():

@@ -15,7 +15,7 @@ from movie_retrieval.models.neural.training import Plan, train
 from tests.builders import planted
 
 TASK = Task(planted(users=8))
-PLAN = Plan(Adagrad(0.3), epochs=4, averaging=0.5)
+PLAN = Plan(Adagrad(0.3), epochs=4)
 BATCHES = 5
 
 
@@ -69,7 +69,7 @@ def saving(tmp_path, monkeypatch):
     return replace(TASK, checkpoints=tmp_path / "fit")
 
 
-@pytest.mark.parametrize("plan", [Plan(Adagrad(1.0), 20), Plan(Adam(0.2), 30, xla=True)])
+@pytest.mark.parametrize("plan", [Plan(Adagrad(1.0), 20), Plan(Adam(0.2), 30)])
 def test_learns_the_answer_in_silence(plan, capfd):
     table, epoch, _ = fit(plan)
     assert table == pytest.approx([0, 1, 2, 3], abs=0.05)
@@ -99,12 +99,6 @@ def test_a_later_epoch_is_kept_while_it_is_within_tolerance_of_the_best():
 
 def test_prefetching_changes_no_result():
     assert fit(replace(PLAN, prefetch=True))[0] == fit()[0]
-
-
-def test_the_result_is_a_running_average_of_each_epochs_weights():
-    first, second = (np.array(fit(Plan(Adagrad(0.3), epochs))[0]) for epochs in (1, 2))
-    averaged, *_ = fit(Plan(Adagrad(0.3), 2, averaging=0.25))
-    assert averaged == pytest.approx(0.25 * first + 0.75 * second, abs=1e-6)
 
 
 def test_the_pace_scales_each_step_by_how_far_the_run_has_come():

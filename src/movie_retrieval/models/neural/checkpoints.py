@@ -25,7 +25,6 @@ class Progress:
     best_epoch: int = 0
     best_quality: float = -np.inf
     best: Arrays = field(default_factory=list)
-    average: Arrays = field(default_factory=list)
 
 
 class Checkpoints:

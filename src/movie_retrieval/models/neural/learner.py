@@ -18,9 +18,7 @@ Arrays = list[NDArray[Any]]
 class Learner(Generic[Net]):
     """A network and its optimiser's state, copied to every replica of a strategy."""
 
-    def __init__(
-        self, build: Callable[[], Net], optimizer: Optimizer, strategy: Any, xla: bool
-    ) -> None:
+    def __init__(self, build: Callable[[], Net], optimizer: Optimizer, strategy: Any) -> None:
         self._optimizer, self._strategy = optimizer, strategy
         self.replicas: int = strategy.num_replicas_in_sync
         self.leads: bool = strategy.extended.should_checkpoint if self._has_peers else True
@@ -32,12 +30,6 @@ class Learner(Generic[Net]):
                 for weights in self._weights
             ]
             self._steps = tf.Variable(0, dtype=tf.int64)
-        # XLA takes the network alone: how many rows are updated changes with every batch.
-        self._gradients = (
-            tf.function(self._differentiate, jit_compile=True, autograph=False)
-            if xla
-            else self._differentiate
-        )
         self._step: Any = None
 
     @property
@@ -53,7 +45,7 @@ class Learner(Generic[Net]):
         # Traced once: workers that traced again at different steps would wait on each other.
         signature = [tuple(map(self._specs, batches)), tf.TensorSpec(())]
         self._step = tf.function(self._descend, input_signature=signature, autograph=False)
-        with quiet():  # XLA announces itself on first use
+        with quiet():  # native code may log on first use
             return float(self._step(batches, rate))
 
     def from_chief(self, values: Any) -> NDArray[Any]:
@@ -106,7 +98,7 @@ class Learner(Generic[Net]):
 
     def _descend(self, local: Sequence[Batch], rate: tf.Tensor) -> tf.Tensor:
         batches = self._on_replicas(lambda replica: local[replica % len(local)])
-        losses, gradients = self._strategy.run(self._gradients, (batches,))
+        losses, gradients = self._strategy.run(self._differentiate, (batches,))
         step = tf.cast(self._steps.assign_add(1), tf.float32)
         # Summed together, so that workers exchange one message for all the dense gradients.
         pairs = list(zip(gradients, self._weights, strict=True))

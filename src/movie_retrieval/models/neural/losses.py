@@ -14,20 +14,13 @@ def log_chance_in_batch(shares: Floats, draws: float) -> Floats:
     return np.log(-np.expm1(draws * np.log1p(-shares))).astype(np.float32)
 
 
-def in_batch_softmax(
-    logits: tf.Tensor,
-    labels: tf.Tensor,
-    excluded: tf.Tensor,
-    log_chances: tf.Tensor | float = 0.0,
-) -> tf.Tensor:
+def in_batch_softmax(logits: tf.Tensor, labels: tf.Tensor, excluded: tf.Tensor) -> tf.Tensor:
     """The cross-entropy of each query against the batch's candidates.
 
     `logits` is [..., candidates], and `labels` [...] holds the column of each query's target.
-    `excluded` broadcasts to `logits` and marks what is no fair negative: another copy of the
-    target (an accidental hit), a film the user has seen, padding. The label's own column always
-    counts. `log_chances` [candidates] is the logQ correction: without it, popular films are
-    punished for turning up as negatives more often.
+    `excluded` broadcasts to `logits` and marks what is no fair negative, such as another copy of
+    the target (an accidental hit). The label's own column always counts.
     """
     others = tf.range(tf.shape(logits)[-1]) != tf.cast(labels, tf.int32)[..., None]
-    corrected = tf.where(excluded & others, _RULED_OUT, logits - log_chances)
-    return tf.nn.sparse_softmax_cross_entropy_with_logits(labels, corrected)
+    fair = tf.where(excluded & others, _RULED_OUT, logits)
+    return tf.nn.sparse_softmax_cross_entropy_with_logits(labels, fair)

@@ -30,10 +30,8 @@ class Plan:
     epochs: int
     patience: int | None = None  # stop after so many epochs without a better judgement
     pace: Callable[[float], float] = lambda done: 1.0  # scales the rate, by the share of epochs
-    averaging: float = 0.0  # what a running average of the weights keeps at each epoch's end
     tolerance: float = 0.0  # a later epoch is kept unless it is judged this much below the best
     prefetch: bool = False  # make each batch in a thread, during the step before it
-    xla: bool = False  # compiles once for each shape of batch
 
     def __post_init__(self) -> None:
         if self.epochs < 1 or (self.patience is not None and self.patience < 1):
@@ -54,7 +52,7 @@ def train(
     """
     keras.utils.set_random_seed(task.seed)
     with replicas(alone=task.previous is not None) as strategy:
-        learner = Learner(build, plan.optimizer, strategy, plan.xla)
+        learner = Learner(build, plan.optimizer, strategy)
         return _Run(learner, build(), plan, task).finish(shuffle, judge)
 
 
@@ -63,7 +61,7 @@ class _Run(Generic[Net]):
 
     def __init__(self, learner: Learner[Net], network: Net, plan: Plan, task: Task[Any]) -> None:
         self.learner, self.plan, self.seed = learner, plan, task.seed
-        self.network = network  # to judge and to return: on one device, and free to hold an average
+        self.network = network  # to judge and to return, on one device
         self.checkpoints = Checkpoints(task.checkpoints if learner.leads else None)
         own, state = self.checkpoints.load(learner.state())
         self._agree(crc32(task.train.counts.data), task.seed, plan.epochs, plan.patience or 0)
@@ -120,14 +118,7 @@ class _Run(Generic[Net]):
     def _review(self, judge: Callable[[Net], float] | None) -> Progress:
         """The progress with one more epoch behind it. Unjudged, the latest epoch is the best."""
         before, weights = self.progress, self.learner.network.get_weights()
-        for new, old in zip(weights, before.average, strict=False):
-            new += self.plan.averaging * (old - new)
-        after = replace(
-            before,
-            epochs=before.epochs + 1,
-            steps=self.learner.steps,
-            average=weights if self.plan.averaging else [],
-        )
+        after = replace(before, epochs=before.epochs + 1, steps=self.learner.steps)
         self.network.set_weights(weights)
         verdict = judge(self.network) if judge and self.learner.leads else after.epochs
         quality = self.learner.from_chief(float(verdict)).item()
