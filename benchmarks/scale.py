@@ -26,7 +26,7 @@ STAGES = list(STAGE_OPTIONS)[1:]
 
 
 def run_stages(data: Path, artifacts: Path) -> list[str]:
-    """The default `all` in one process: each stage's CPU time, and the peak of memory by its end."""
+    """The default `all` in one process: each stage's CPU time, and the peak memory so far."""
     cells, began = [], time.perf_counter()
     for stage in STAGES:
         start = time.process_time()

@@ -108,6 +108,14 @@ def test_films_under_min_rating_stay_seen_and_other_splits_leave_the_run_alone(c
     assert metrics("artifacts/trials")["split"]["seed"] == 7
 
 
+def test_a_watch_log_runs_without_rating_figures_and_takes_no_scale(cli, data):
+    log = ("--data", data, "--rating-column", "none")
+    assert "needs a rating column" in cli("validate", *log, "--rating-scale", "1..5").err
+    outcome = cli("all", *log, "--model", "svd")
+    assert "films watched" in outcome.out
+    assert "RMSE" not in outcome.out
+
+
 def test_two_runs_do_not_share_a_folder(cli, data, tmp_path):
     with Workspace(tmp_path / "artifacts").locked():
         assert "Another run is using" in cli("validate", "--data", data).err

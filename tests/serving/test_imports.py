@@ -249,6 +249,19 @@ def test_a_list_is_read_in_any_usual_encoding(save, encoding):
     assert [miss.title for miss in found.unmatched] == ["Été inconnu"]
 
 
+@pytest.mark.parametrize(
+    ("text", "out_of", "stars"),
+    [
+        ("title,your rating\nHarbour (1954),4\n", None, 4),
+        ("title,rating,average_rating\nHarbour (1954),4,7.1\n", 10, 2),
+        ("title,your rating,title type\nHarbour (1954),4,Movie\n", None, 2),
+        ("title,your rating,title type\nHarbour (1954),4,Movie\n", 5, 4),
+    ],
+)
+def test_a_stated_scale_wins_and_a_heading_alone_sets_none(save, text, out_of, stars):
+    assert read_personal(save(text), TITLES, out_of).stars.tolist() == [stars]
+
+
 def written(ratings):
     stars = np.array(list(ratings.values()), float)
     return write_personal(

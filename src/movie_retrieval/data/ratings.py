@@ -47,7 +47,6 @@ class Ratings:
     events: Events
     scale: Scale
     layout: Layout  # of the first file
-    file_rows: list[int]  # how many rows each file gave
 
 
 def ratings_form(options: ReadOptions) -> Form:
@@ -89,7 +88,7 @@ def read_ratings(sources: Sequence[Source], options: ReadOptions) -> Ratings:
     stated = _stated_scale(options.rating_scale)
     users, films, times = _IdCoder(), _IdCoder(), TimeReader(options.date_format)
     ratings = bytearray()  # grows in place, where joining arrays would need twice the memory
-    layout, file_rows = None, [0] * len(sources)
+    layout = None
     for file, table in track(_tables(sources, options), "Reading"):
         layout = layout or table.layout
         if table.layout.positions.keys() != layout.positions.keys():
@@ -104,10 +103,11 @@ def read_ratings(sources: Sequence[Source], options: ReadOptions) -> Ratings:
                 column.filled, "should be a time. Fill it in, or pass --time-column none."
             )
             times.add(column)
-        file_rows[file] += len(table)
         _check_memory(len(ratings) // 4, sources[file])
     if layout is None:
         raise InputError(f"{sources[0]} has no rows of ratings. Export it again.")
+    if stated and "rating" not in layout.positions:
+        raise InputError("--rating-scale needs a rating column. Name it with --rating-column.")
 
     (user_ids, user_codes), (film_ids, film_codes) = users.finish(), films.finish()
     seconds = times.finish() if "time" in layout.positions else np.zeros(len(user_codes))
@@ -117,7 +117,7 @@ def read_ratings(sources: Sequence[Source], options: ReadOptions) -> Ratings:
     scale = stated or Scale(float(events.ratings.min()), float(events.ratings.max()))
     for role, bad, problem in _faults(events, layout, stated):
         _fail_at(int(bad.argmax()), role, problem, sources, options)
-    return Ratings(events, scale, layout, file_rows)
+    return Ratings(events, scale, layout)
 
 
 def _tables(sources: Sequence[Source], options: ReadOptions) -> Iterator[tuple[int, Table]]:

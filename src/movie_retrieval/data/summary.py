@@ -33,6 +33,7 @@ class Summary:
         made = " (generated, not real ratings)" if self.generated else ""
         columns = ", ".join(f"{role} = {name}" for role, name in self.columns.items())
         unused = f"; not used: {', '.join(self.unused_columns)}" if self.unused_columns else ""
+        traits = ["Users' attributes were read, for the rating model."] if self.user_traits else []
         return [
             f"Read {self.rows:,} rows from {self.source}{made}.",
             f"Columns: {columns}{unused}.",
@@ -41,6 +42,7 @@ class Summary:
             self._period_line(),
             *self._row_lines(),
             *self._catalogue_lines(),
+            *traits,
         ]
 
     def _scale_line(self) -> str:

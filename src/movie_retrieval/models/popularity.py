@@ -25,7 +25,7 @@ class CountScorer(FactorScorer):
     @classmethod
     def of(cls, train: Dataset, counts: Floats, period_ends: Floats) -> "CountScorer":
         no_vectors = np.empty((0, len(train.catalogue)), np.float32)
-        return cls(no_vectors, counts + unknown_film_bias(train), period_ends)
+        return cls(no_vectors, counts + tie_break(train), period_ends)
 
     def embed(self, queries: Queries) -> Floats:
         return np.empty((len(queries), 0), np.float32)

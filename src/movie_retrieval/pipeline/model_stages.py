@@ -50,8 +50,11 @@ def baseline(space: Workspace, config: RunConfig) -> None:
 def train(space: Workspace, config: RunConfig) -> None:
     split, record = _seeded_split(space, config), space.new_record("train", config)
     checkpoints = _checkpoints(space, record.fingerprint)
+    recipes = served_recipes(config)
+    if not split.dataset.scale.graded:  # with nothing to predict, the cheapest model will do
+        recipes[1] = recipe(RunConfig(), RATING, "biases")
     details, fitted = {}, []
-    for role, made in zip(ROLES.values(), served_recipes(config), strict=True):
+    for role, made in zip(ROLES.values(), recipes, strict=True):
         choice = choose_noting(made, split, checkpoints / role.task)
         details[role.option] = choice_details(made.name, choice)
         fitted.append(choice.fitted)

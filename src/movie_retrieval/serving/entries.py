@@ -173,13 +173,11 @@ def _stars(
     """Ratings out of five, NaN where there is none, and what is wrong with the unusable ones."""
     role = "out of ten" if "out of ten" in table else "rating"
     cells, numbers = table.text(role), table.numbers(role)
-    if role == "out of ten" and ("imdb" in table or "type" in table or not out_of):
-        out_of = 10
-    elif "five-star site" in table:
-        out_of = 5
-    elif role not in table:
+    if role not in table:
         notes.append(f"{name} has no column named rating, so its films count as seen but unrated.")
-    elif not out_of and not np.isnan(numbers).all():
+    elif out_of is None and role == "out of ten" and ("imdb" in table or "type" in table):
+        out_of = 10  # IMDb's export; a table of one's own may only have borrowed the heading
+    elif out_of is None and "five-star site" not in table and not np.isnan(numbers).all():
         out_of = _likeliest_scale(numbers[~np.isnan(numbers)])
         notes.append(f"The ratings in {name} are taken to be out of {out_of}.")
     out_of = out_of or 5

@@ -1,7 +1,7 @@
 import numpy as np
 
+from movie_retrieval.models.features import film_features, title_words
 from movie_retrieval.models.two_tower.context import Context
-from movie_retrieval.models.two_tower.features import film_features, title_words
 from tests.builders import catalogue_of, dataset_of
 
 CATALOGUE = catalogue_of(

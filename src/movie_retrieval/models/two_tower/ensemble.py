@@ -1,7 +1,7 @@
 """Two-towers trained from different seeds, scoring as their mean."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,8 +32,15 @@ def mean_of(members: Sequence[TwoTowerScorer]) -> FactorScorer:
         share * first.film_bias + (1 - share) * rest.film_bias,
         first.period_ends,
         first,
-        rest,
+        _without_films(rest),
     )
+
+
+def _without_films(scorer: FactorScorer) -> FactorScorer:
+    """An inner mean is only asked for query vectors, so its films need not be stored."""
+    if not isinstance(scorer, Ensemble):
+        return scorer
+    return replace(scorer, film_vectors=np.empty((0, 0)), film_bias=np.empty((0, 0)))
 
 
 def members_of(scorer: FactorScorer | None) -> list[TwoTowerScorer]:

@@ -7,11 +7,11 @@ import numpy as np
 
 from movie_retrieval.arrays import Floats
 from movie_retrieval.data.dataset import Dataset
+from movie_retrieval.models.features import film_features, title_words
 from movie_retrieval.models.neural.backend import keras, tf
 from movie_retrieval.models.neural.network import Network, Table
 from movie_retrieval.models.two_tower.batches import RULED_OUT
 from movie_retrieval.models.two_tower.context import CONTEXT_WIDTH
-from movie_retrieval.models.two_tower.features import film_features, title_words
 from movie_retrieval.models.two_tower.loss import softmax_loss
 from movie_retrieval.models.two_tower.momentum import HALF_LIVES
 from movie_retrieval.models.two_tower.settings import HEADS

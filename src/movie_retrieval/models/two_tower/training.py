@@ -17,6 +17,7 @@ from movie_retrieval.models.two_tower.objective import Objective, ties_are_loose
 from movie_retrieval.models.two_tower.scorer import TwoTowerScorer
 from movie_retrieval.models.two_tower.settings import Settings
 from movie_retrieval.models.two_tower.towers import Towers
+from movie_retrieval.progress import note
 
 _WARM_UP, _COOL_DOWN = 0.05, 0.7  # shares of a run
 _REFIT_RATE = 0.3
@@ -32,6 +33,8 @@ _BOOSTS = [
 
 def fit(settings: Settings, task: Task[TwoTowerScorer]) -> TwoTowerScorer:
     data, previous, judge = task.train, task.previous, task.judge
+    if data.lengths.max() < 2:
+        note("No user has two training ratings, so the two-tower has no sequence to learn from.")
     context = previous.context if previous else Context.of(data, task.rule)
     momentum = Momentum.of(data, task.rule)
 

@@ -1,4 +1,4 @@
-"""What the film tower is told of a film besides its id."""
+"""What a model may be told of a film besides its id."""
 
 import re
 from collections import Counter
