@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -22,7 +23,7 @@ def test_popularity_counts_events_whatever_their_rating():
 def test_recent_popularity_follows_the_time_of_the_query():
     scorer = RecentPopularity(half_life=0.1).fit(Task(FASHIONS))
     (early,), (late,) = (scorer.scores(newcomer({}, now)) for now in (500, 1000))
-    assert early[0] > early[1] == 0
+    assert early[0] > early[1] == pytest.approx(0, abs=1e-6)  # all that is left is the tie-break
     assert late[1] > late[0] > 0
 
 

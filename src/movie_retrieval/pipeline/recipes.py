@@ -60,14 +60,14 @@ def recipe(config: RunConfig, role: Role, name: str | None = None) -> Recipe:
     }
     settings = checked(kind, settings, f"the settings of {name}")
     for part in fields(kind):
-        value: Any = settings.get(part.name)
-        if type(value) in (int, float):
+        given: Any = settings.get(part.name)
+        if type(given) in (int, float):
             # Zero passes only where the model's own default or search would try it.
             may_be_zero = 0 in (part.default, *part.metadata.get("search", ())[:1])
-            if not (0 < value < math.inf or (value == 0 and may_be_zero)):
+            if not (0 < given < math.inf or (given == 0 and may_be_zero)):
                 least = "0 or more" if may_be_zero else "more than 0"
                 raise InputError(
-                    f"In the settings of {name}, {part.name} is {value}. Give {least}."
+                    f"In the settings of {name}, {part.name} is {given}. Give {least}."
                 )
     return Recipe(name, kind, settings)
 

@@ -173,7 +173,7 @@ def _stars(
     """Ratings out of five, NaN where there is none, and what is wrong with the unusable ones."""
     role = "out of ten" if "out of ten" in table else "rating"
     cells, numbers = table.text(role), table.numbers(role)
-    if role not in table:
+    if role not in table and "five-star site" not in table:
         notes.append(f"{name} has no column named rating, so its films count as seen but unrated.")
     elif out_of is None and role == "out of ten" and ("imdb" in table or "type" in table):
         out_of = 10  # IMDb's export; a table of one's own may only have borrowed the heading

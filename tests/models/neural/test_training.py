@@ -69,7 +69,9 @@ def saving(tmp_path, monkeypatch):
     return replace(TASK, checkpoints=tmp_path / "fit")
 
 
-@pytest.mark.parametrize("plan", [Plan(Adagrad(1.0), 20), Plan(Adam(0.2), 30)])
+@pytest.mark.parametrize(
+    "plan", [Plan(Adagrad(1.0), 20), Plan(Adam(0.2), 30, pace=lambda done: 1 - done)]
+)
 def test_learns_the_answer_in_silence(plan, capfd):
     table, epoch, _ = fit(plan)
     assert table == pytest.approx([0, 1, 2, 3], abs=0.05)
