@@ -73,12 +73,26 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Opens tabs, each a new visitor. None may raise an error or ask another server."""
+    """Opens tabs, each a new visitor. None may raise an error, ask another server, or ask for a
+    view while it awaits the same one."""
     faults = []
 
     def open_tab(url):
         page = browser.new_page()
         own = (url, f"blob:{url}", "data:")
+        awaited = {}
+
+        def ask(sent):
+            if sent.is_navigation_request():
+                awaited.clear()
+            elif sent.url.endswith("/predict"):
+                view = sent.post_data_json["fn_index"]
+                if view in awaited.values():
+                    faults.append(f"two requests at once for view {view}")
+                awaited[sent] = view
+
+        page.on("request", ask)
+        page.on("response", lambda got: awaited.pop(got.request, None))
         page.on("pageerror", faults.append)
         page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
         page.on("response", lambda got: got.status == 404 and faults.append(got.url))

@@ -36,6 +36,9 @@ def test_starring_films_gives_the_services_list(visit, address, live):
     page.get_by_role("button", name="Show me others").click()
     expect(page.get_by_placeholder("Search for a film")).to_have_value("")
     expect(shelf).to_have_count(12)
+    page.get_by_role("button", name="Show me others").click()
+    expect(card(page, "#shelf", first[0])).to_have_count(0)
+    expect(shelf).to_have_count(12)
     assert not set(first) & set(shelf.evaluate_all("films => films.map(film => film.dataset.id)"))
 
     rate(page, "#picks", best.movie_id, 3)
@@ -54,11 +57,11 @@ def test_starring_films_gives_the_services_list(visit, address, live):
     expect_list(page, "#picks", service.recommend(ratings=ratings))
 
     page.get_by_role("button", name="Filters").click()
-    page.get_by_label("Diversity").first.fill("0.8")
-    expect_list(page, "#picks", service.recommend(ratings=ratings, diversity=0.8))
     page.get_by_label("Genres").click()
     page.get_by_role("option", name="Genre 2").click()
     page.keyboard.press("Escape")
+    expect_list(page, "#picks", service.recommend(ratings=ratings, filters=Filters(["Genre 2"])))
+    page.get_by_label("Diversity").first.fill("0.8")
     page.get_by_label("From year").fill("1992")
     page.get_by_label("To year").fill("2003")
     page.get_by_label("Least ratings").fill("36")

@@ -18,6 +18,7 @@ ASSETS = Path(__file__).parent / "assets"
 _RESTORE = """() => sessionStorage.getItem("movie-retrieval") ?? '{"opinions": []}'"""
 # So that app.js paints the visitor's stars on new cards. A tab is drawn only once it is opened.
 _ANNOUNCE = "const tell = () => dispatchEvent(new Event('cards')); watch('value', tell); tell()"
+_OTHERS = "(text, turn) => text ? ['', turn] : [text, turn + 1]"  # leave a search, or turn a page
 _SESSIONS = 100  # Gradio remembers each session's last values, which the page never needs again
 _EVENT: dict[str, Any] = {
     "api_visibility": "private",
@@ -95,9 +96,11 @@ def _for_you(live: LiveService, page: gr.Blocks, desk: gr.HTML) -> None:
         with gr.Column(scale=2):
             filters = _filters(live, page)
             picks = _part("picks")
-    others.click(None, turn, [text, turn], js="turn => ['', turn + 1]")
+    others.click(None, [text, turn], [text, turn], js=_OTHERS)
     _show(live, views.shelf, [page.load, text.change, turn.change], [text, turn], shelf)
-    triggers = [desk.change, *(each.change for each in filters)]
+    # The years are cleared as the page loads, which is no change by the visitor.
+    edits = (each.input if isinstance(each, gr.Number) else each.change for each in filters)
+    triggers = [desk.change, *edits]
     _show(live, views.picks, triggers, [desk, *filters], picks)
 
 
@@ -161,6 +164,7 @@ def _show(
     inputs: Sequence[Component],
     part: gr.HTML,
 ) -> None:
+    """No two triggers may fire at once: Gradio would send both, and a stale answer can win."""
     gr.on(triggers, lambda *values: _answer(live, view, *values), inputs, part, **_EVENT)
 
 
