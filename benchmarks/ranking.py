@@ -23,11 +23,11 @@ from movie_retrieval.evaluation.statistics import interval
 from movie_retrieval.models import registry
 from movie_retrieval.models.base import Predictor, Task
 from movie_retrieval.models.ease import solve_ease
+from movie_retrieval.models.low_rank import truncated_svd
 from movie_retrieval.models.popularity import RecentPopularity, tie_break
 from movie_retrieval.models.ranking.fit import USUAL_WEIGHTS, fit_ranker, liked_only, ranker_with
 from movie_retrieval.models.ranking.ranker import Ranker
 from movie_retrieval.models.ratings.biases import Biases
-from movie_retrieval.models.svd import truncated_svd
 from movie_retrieval.models.top_k import TopK, hide_seen, top_k
 from movie_retrieval.progress import track
 

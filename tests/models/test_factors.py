@@ -10,7 +10,8 @@ from movie_retrieval.data.vocabulary import UNKNOWN
 from movie_retrieval.models.als import Als
 from movie_retrieval.models.base import Task
 from movie_retrieval.models.embeddings import EmbeddingScorer
-from movie_retrieval.models.svd import Svd, truncated_svd
+from movie_retrieval.models.low_rank import truncated_svd
+from movie_retrieval.models.svd import Svd
 from tests.builders import newcomer, planted
 
 DATA = planted()

@@ -10,8 +10,8 @@ from movie_retrieval.choices import Distance
 from movie_retrieval.data.catalogue import Catalogue
 from movie_retrieval.data.dataset import Dataset
 from movie_retrieval.models.embeddings import spread
+from movie_retrieval.models.low_rank import truncated_svd
 from movie_retrieval.models.memory_based import watch_matrix
-from movie_retrieval.models.svd import truncated_svd
 from movie_retrieval.models.title_words import TitleWords
 from movie_retrieval.stored import Stored
 

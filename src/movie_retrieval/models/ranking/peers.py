@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from movie_retrieval.arrays import Floats, Ints, blocks
+from movie_retrieval.models.low_rank import truncated_svd
 from movie_retrieval.stored import Stored
 
 if TYPE_CHECKING:
@@ -32,8 +33,6 @@ class Peers(Stored):
     @classmethod
     def fit(cls, interest: "csr_array", lengths: Floats, seed: int) -> Self:
         """From [users, films] interest, and each user's number of ratings."""
-        from movie_retrieval.models.svd import truncated_svd
-
         _, films = truncated_svd(interest.multiply(lengths[:, None] ** -0.25).tocsr(), RANK, seed)
         crowd = STRAYING * (interest.mean(axis=0) + 1e-3) / lengths.mean()
         kept = np.random.default_rng(seed).permutation(len(lengths))[:MOST_PEERS]

@@ -8,9 +8,9 @@ from movie_retrieval.arrays import Floats
 from movie_retrieval.data.dataset import Dataset
 from movie_retrieval.data.scale import LIKED_STARS
 from movie_retrieval.models.features import film_features
+from movie_retrieval.models.low_rank import truncated_svd
 from movie_retrieval.models.ranking.peers import Peers
 from movie_retrieval.models.ranking.taste import SIZES, Taste, signals
-from movie_retrieval.models.svd import truncated_svd
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -6,8 +6,8 @@ import numpy as np
 
 from movie_retrieval.arrays import Bools, Floats, Ints
 from movie_retrieval.data.dataset import Dataset
+from movie_retrieval.models.low_rank import truncated_svd
 from movie_retrieval.models.ratings.factors import with_unknown
-from movie_retrieval.models.svd import truncated_svd
 
 WATCH_DIMENSIONS = 48
 # How far the prior trusts each kind of feature, where who watched what counts as 1.
