@@ -46,18 +46,29 @@ def milliseconds(call: Callable[[], object] | None, repeats: int = CALLS) -> str
 
 
 @contextmanager
-def server(artifacts: Path) -> Iterator[httpx.Client]:
+def server(command: str, artifacts: Path) -> Iterator[httpx.Client]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    process = subprocess.Popen([COMMAND, "serve", "--artifacts", artifacts, "--port", str(port)])
-    transport = httpx.HTTPTransport(retries=6)  # with a growing pause, until it listens
+    process = subprocess.Popen([COMMAND, command, "--artifacts", artifacts, "--port", str(port)])
+    transport = httpx.HTTPTransport(retries=7)  # with a growing pause, until it listens
     try:
         with httpx.Client(base_url=f"http://127.0.0.1:{port}", transport=transport) as client:
-            client.get("/health").raise_for_status()
+            client.get("/")
             yield client
     finally:
         process.terminate()
         process.wait()
+
+
+def write_export(service: RetrievalService, path: Path) -> dict[str, float]:
+    """Someone's ratings of up to 2,000 random films. They are returned by movie id, too."""
+    rng, ids = np.random.default_rng(0), service.catalogue.vocabulary.ids
+    films = rng.permutation(len(ids))[:2000]
+    stars = rng.integers(1, 6, len(films))
+    seen = Personal(films, stars, np.full(len(films), np.nan))
+    path.write_text(write_personal(seen, service.catalogue), encoding="utf-8")
+    ratings = service.scale.from_stars(stars).tolist()
+    return {ids[film]: rating for film, rating in zip(films, ratings, strict=True)}
 
 
 def features(
@@ -67,13 +78,9 @@ def features(
     user = partial(next, cycle(rng.choice(service.dataset.users.ids, CALLS).tolist()))
     film = partial(next, cycle(rng.choice(ids, CALLS).tolist()))
     word = partial(next, cycle(title[:12] for title in rng.choice(service.catalogue.titles, CALLS)))
-    chosen = rng.permutation(len(ids))[:2000].tolist()
-    stars = dict(zip(chosen, rng.integers(1, 6, len(chosen)).tolist(), strict=True))
-    many = {ids[at]: float(service.scale.from_stars(value)) for at, value in stars.items()}
-    few = dict(list(many.items())[:15])
-    seen = Personal(np.array(chosen), np.array(list(stars.values())), np.full(len(chosen), np.nan))
     export, pairs = scratch / "export.csv", scratch / "pairs.csv"
-    export.write_text(write_personal(seen, service.catalogue), encoding="utf-8")
+    many = write_export(service, export)
+    few = dict(list(many.items())[:15])
     users, films = [user() for _ in range(10_000)], [film() for _ in range(10_000)]
     pairs.write_text("user_id,movie_id\n" + "".join(map("{},{}\n".format, users, films)))
     asked = [{"user_id": one, "movie_id": other} for one, other in zip(users, films, strict=True)]
@@ -181,7 +188,7 @@ def main() -> None:
     given = options.parse_args()
     service = RetrievalService.load(given.artifacts)
     print(f"{len(service.dataset):,} users and {len(service.catalogue):,} films.\n")
-    with TemporaryDirectory() as folder, server(given.artifacts) as client:
+    with TemporaryDirectory() as folder, server("serve", given.artifacts) as client:
         parts = {
             "features": partial(features, service, client, given.artifacts),
             "load": partial(load_test, service, client),

@@ -1,0 +1,78 @@
+"""How long a visitor waits in the app, from an action until its answer is on the page.
+
+Times are wall times in headless Chromium, which shares the machine with the server.
+"""
+
+import argparse
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.harness import table
+from benchmarks.interfaces import server, write_export
+from movie_retrieval import RetrievalService
+
+VISITS = 7
+OFFLINE = ["background-networking", "component-update", "sync", "quic"]
+TEXT = "part => document.querySelector(part)?.textContent ?? ''"
+
+
+def wait(page: Page, part: str, action: Callable[[], object]) -> float:
+    """The seconds until `action` has changed the text of a part of the page."""
+    before = page.evaluate(TEXT, part)
+    start = time.perf_counter()
+    action()
+    page.wait_for_function(f"([part, before]) => ({TEXT})(part) != before", arg=[part, before])
+    return time.perf_counter() - start
+
+
+def visit(page: Page, address: str, user: str, export: Path) -> Iterator[tuple[str, float]]:
+    yield "open the page", wait(page, "#shelf .film", partial(page.goto, address))
+    cards = page.locator("#shelf .film")
+    stars = [card.get_by_role("button", name="5 star") for card in cards.all()[:6]]
+    clicks = [wait(page, "#picks", star.click) for star in stars]
+    yield "star a film, for new picks", clicks[-1]
+
+    search = partial(page.get_by_placeholder("Search for a film").fill, "the last")
+    yield "search", wait(page, "#shelf", search)
+
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Upload ratings").click()
+    yield "upload an export", wait(page, "#picks", partial(chooser.value.set_files, export))
+    follow = cards.first.get_by_role("button", name="More like this")
+    yield "more like this", wait(page, "#like .film", follow.click)
+
+    page.get_by_role("tab", name="Known user").click()
+    page.get_by_label("User id").fill(user)
+    yield "known user", wait(page, "#user .film", partial(page.keyboard.press, "Enter"))
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("--artifacts", type=Path, required=True)
+    artifacts = options.parse_args().artifacts
+    service = RetrievalService.load(artifacts)
+    visits = []
+    with TemporaryDirectory() as folder, server("demo", artifacts) as client:
+        export = Path(folder) / "export.csv"
+        write_export(service, export)
+        with sync_playwright() as playwright:
+            flags = [f"--disable-{feature}" for feature in OFFLINE]
+            browser = playwright.chromium.launch(
+                executable_path=shutil.which("chromium"), args=flags
+            )
+            for user in service.dataset.users.ids[:VISITS]:
+                with browser.new_page() as page:  # with an empty cache
+                    visits.append(dict(visit(page, str(client.base_url), user, export)))
+    medians = {step: np.median([each[step] for each in visits]) for step in visits[0]}
+    print(table(["Median", "ms"], ([step, f"{1000 * s:.0f}"] for step, s in medians.items())))
+
+
+if __name__ == "__main__":
+    main()
