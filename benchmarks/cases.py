@@ -54,7 +54,7 @@ CASES = {
     "ml-latest-small": Case(
         "ml-latest-small",
         each(1, "hstu", "sasrec", "ease") | each(3, "als", *OURS),
-        budgets={"hstu": Budget(600, 2), "sasrec": Budget(200, 3)},
+        budgets={"hstu": Budget(1800, 4), "sasrec": Budget(300, 5)},
     ),
     "ml-1m-file": Case(
         "ml-1m",

@@ -24,8 +24,8 @@ class TwoTower(Model[FactorScorer]):
     patience: int | None = None
     members: int | None = None  # networks to train, one after another, and average
 
-    # One network soon learns its data by heart, so more time is better spent on more of them.
-    presets: ClassVar = {"best": {"members": 6}}
+    # A network soon learns its data by heart, so time is better spent on depth and numbers.
+    presets: ClassVar = {"best": {"members": 5, "blocks": 4, "width": 80}}
 
     def fit(self, task: Task[FactorScorer]) -> FactorScorer:
         given = {name: value for name, value in asdict(self).items() if value is not None}
