@@ -101,8 +101,10 @@ def plot(cases: dict[str, Results], path: Path) -> None:
     for panel, (case, results) in zip(panels, cases.items(), strict=True):
         for model, colour in COLOURS.items():
             for run in results.get(model, {}).values():
+                # Before an ensemble's last point come those of its members, each from scratch.
+                curve = run.curve[-1:] if model == "two-tower:best" else run.curve
                 (legend[NAMES.get(model, model)],) = panel.plot(
-                    *zip(*run.curve, strict=True), "o-", color=colour, markersize=3, linewidth=1
+                    *zip(*curve, strict=True), "o-", color=colour, markersize=3, linewidth=1
                 )
         panel.set(title=case, xscale="log", xlabel="Training CPU seconds", ylim=(0, None))
         panel.xaxis.set_major_formatter("{x:g}")
