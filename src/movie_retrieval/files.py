@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from movie_retrieval.errors import InputError
+
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
@@ -24,6 +26,14 @@ def replacing(target: Path) -> Iterator[Path]:
         if old.exists() and not target.exists():
             old.rename(target)
         remove(draft, old)
+
+
+def spare_inputs(output: Path | None, *inputs: Path | str | None) -> None:
+    """Refuse an --output that would replace a file that the same command reads."""
+    if output and output.is_file():
+        for path in filter(None, inputs):
+            if Path(path).is_file() and output.samefile(path):
+                raise InputError(f"--output would replace {path}, an input. Name another file.")
 
 
 def remove(*paths: Path) -> None:

@@ -181,3 +181,11 @@ def test_tune_writes_a_config_that_train_takes(cli, data, tmp_path):
     other = ("--config", "artifacts/tuned.toml", *QUICK)
     assert cli("train", *other).status == 0  # EASE's settings are not passed to another model
     assert "no settings left" in cli("tune", "--model", "popularity").err
+
+
+def test_tune_never_replaces_the_ratings(cli, data):
+    ratings = data / "ratings.csv"
+    before = ratings.read_bytes()
+    outcome = cli("tune", "--data", ratings, "--model", "ease", "--output", ratings)
+    assert "would replace" in outcome.err
+    assert ratings.read_bytes() == before

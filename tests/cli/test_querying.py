@@ -114,6 +114,20 @@ def test_bad_input_exits_2_and_keeps_an_earlier_output(ask, tmp_path, arguments,
     assert output.read_text() == "earlier"
 
 
+@pytest.mark.parametrize(
+    "command",
+    ["recommend --ratings", "recommend --all-users --deny", "predict --pairs"],
+)
+def test_output_never_replaces_an_input(ask, tmp_path, command):
+    mine, link = tmp_path / "mine.csv", tmp_path / "link.csv"
+    mine.write_text(text := "user_id,movie_id,rating\n007,041,5\n")
+    link.symlink_to(mine)
+    for output in (mine, link):
+        outcome = ask(*command.split(), mine, "--output", output)
+        assert (outcome.status, mine.read_text()) == (2, text)
+        assert "would replace" in outcome.err
+
+
 def test_a_reader_that_stops_early_causes_no_traceback(artifacts):
     command = ["recommend", "--all-users", "--k", "60", "--artifacts", artifacts]
     with subprocess.Popen(

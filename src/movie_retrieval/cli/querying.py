@@ -11,6 +11,7 @@ from movie_retrieval.cli import output as out
 from movie_retrieval.cli.options import ARTIFACTS, Artifacts
 from movie_retrieval.data.options import ReadOptions
 from movie_retrieval.errors import InputError
+from movie_retrieval.files import spare_inputs
 from movie_retrieval.progress import note, track
 from movie_retrieval.serving.cells import from_text
 
@@ -73,6 +74,7 @@ def recommend(
 
     if [user_id is not None, bool(ratings or like or dislike), all_users].count(True) != 1:
         raise InputError("Give one of --user-id, --all-users, or --ratings, --like and --dislike.")
+    spare_inputs(output, ratings, allow, deny)
     form = out.choose_format(form, output, "csv" if all_users else "table")
     service = RetrievalService.load(artifacts)
     allowed, denied = (_film_list(service, path) for path in (allow, deny))
@@ -152,6 +154,7 @@ def predict(
     from movie_retrieval import RetrievalService
     from movie_retrieval.data.pairs import read_pairs
 
+    spare_inputs(output, pairs)
     form = out.choose_format(form, output, "csv")
     service = RetrievalService.load(artifacts)
     asked = read_pairs(pairs, ReadOptions(date_format=date_format))

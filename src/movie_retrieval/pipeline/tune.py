@@ -10,7 +10,7 @@ import tomli_w
 
 from movie_retrieval.errors import InputError, TooLargeError, TrainingError
 from movie_retrieval.evaluation.selection import choose
-from movie_retrieval.files import write_text
+from movie_retrieval.files import spare_inputs, write_text
 from movie_retrieval.pipeline.config import RunConfig, gather_options
 from movie_retrieval.pipeline.data_stages import load_split
 from movie_retrieval.pipeline.model_stages import choose_noting
@@ -49,6 +49,7 @@ def tune(
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give --output a file, such as tuned.toml.")
     with trial_space(Path(artifacts), given) as (space, settled):
+        spare_inputs(path, settled.data, settled.movies, settled.test)
         split = load_split(space)
         role.check_data(split.dataset)
         optuna.logging.set_verbosity(optuna.logging.WARNING)
