@@ -39,7 +39,8 @@ def visit(page: Page, address: str, user: str, export: Path) -> Iterator[tuple[s
     clicks = [wait(page, "#picks", star.click) for star in stars]
     yield "star a film, for new picks", clicks[-1]
 
-    search = partial(page.get_by_placeholder("Search for a film").fill, "the last")
+    words = cards.last.locator(".title").inner_text()[:12]
+    search = partial(page.get_by_placeholder("Search for a film").fill, words)
     yield "search", wait(page, "#shelf", search)
 
     with page.expect_file_chooser() as chooser:
@@ -49,7 +50,8 @@ def visit(page: Page, address: str, user: str, export: Path) -> Iterator[tuple[s
     yield "more like this", wait(page, "#like .film", follow.click)
 
     page.get_by_role("tab", name="Known user").click()
-    page.get_by_label("User id").fill(user)
+    page.get_by_label("User id").click()
+    page.keyboard.type(user)
     yield "known user", wait(page, "#user .film", partial(page.keyboard.press, "Enter"))
 
 

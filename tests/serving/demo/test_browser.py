@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from movie_retrieval.serving.access import Access
 from movie_retrieval.serving.demo.uploads import MOST_BYTES
 from movie_retrieval.serving.filters import Filters
-from tests.serving.demo.visits import ODD_TITLES, card, expect_list, open_tab, rate, upload
+from tests.serving.demo.visits import ODD_TITLES, card, enter, expect_list, open_tab, rate, upload
 
 
 def test_starring_films_gives_the_services_list(visit, address, live):
@@ -122,7 +122,7 @@ def test_the_other_tabs_behind_a_token(visit, serve, live):
         page.get_by_label("password").fill("open sesame")
         page.get_by_role("button", name="Login").click()
 
-        page.get_by_placeholder("Search for a film").fill("oddity")
+        enter(page.get_by_placeholder("Search for a film"), "oddity")
         expect(page.locator("#shelf .film")).to_have_count(2)
         expect(card(page, "#shelf", "018").locator(".title")).to_have_text(ODD_TITLES["018"])
         nearest = service.similar("018").items[0]
@@ -139,7 +139,7 @@ def test_the_other_tabs_behind_a_token(visit, serve, live):
         expect_list(page, "#like", service.similar("061", 12))
 
         open_tab(page, "Known user")
-        page.get_by_label("User id").fill("007")
+        enter(page.get_by_label("User id"), "007")
         page.get_by_role("button", name="Look up").click()
         expect_list(page, ".recommended", service.recommend("007"))
         history = [each.movie.title for each in service.history("007")]

@@ -44,6 +44,12 @@ def open_tab(page, name):
     page.get_by_role("tab", name=name).click()
 
 
+def enter(field, text):
+    """Gradio resets a field as it first draws it, and a click waits until that is over."""
+    field.click()
+    field.fill(text)
+
+
 def upload(page, path):
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Upload ratings").click()
