@@ -53,7 +53,7 @@ def server(command: str, artifacts: Path) -> Iterator[httpx.Client]:
     transport = httpx.HTTPTransport(retries=7)  # with a growing pause, until it listens
     try:
         with httpx.Client(base_url=f"http://127.0.0.1:{port}", transport=transport) as client:
-            client.get("/")
+            client.get("/health" if command == "serve" else "/").raise_for_status()
             yield client
     finally:
         process.terminate()
